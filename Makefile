@@ -7,7 +7,7 @@
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: modules programs clean
+.PHONY: modules programs packages test test-full shell demo bench lint clean
 
 modules:
 
@@ -33,7 +33,7 @@ modules:
 		cp -rsf $(CURDIR)/$$source $(out)/$$(dirname $$source) || exit; \
 	done
 	+@compat/run-probes $(KDIR) $(out)/compat $(jobs)
-	@$(MAKE) $(jobs) -C $(KDIR) M=$(out) $(KBUILD_ARGS) modules
+	@$(MAKE) $(jobs) -C $(KDIR) M=$(out) $(KBUILD_ARGS) $(or $(OBJECTS),modules)
 
 program_lib := $(wildcard tests/programs/lib/*.c)
 program_lib_objects := $(program_lib:tests/programs/%.c=build/programs/%.o)
@@ -50,6 +50,31 @@ build/programs/%.o: tests/programs/%.c $(program_headers)
 build/bin/%: tests/programs/%.c $(program_lib_objects) $(program_headers)
 	@mkdir -p $(@D)
 	$(CC) $(program_cflags) -o $@ $< $(program_lib_objects) -libverbs -lrdmacm
+
+packages:
+	@tools/install-packages
+
+kernel_option = $(if $(KERNEL),--kernel $(KERNEL))
+pytest = /usr/bin/python3 -m pytest $(kernel_option) $(if $(T),-k '$(T)') $(PYTEST_ARGS)
+
+test: packages
+	@$(pytest) -m 'not long'
+
+test-full: packages
+	@$(pytest)
+
+shell: packages
+	@tools/guest $(kernel_option) --load
+
+demo: packages
+	@tools/demo $(kernel_option)
+
+bench: packages
+	@tools/bench $(BENCH_ARGS)
+
+lint:
+	@tools/install-packages --lint
+	@tools/lint $(CHECKS) -- $(FILES)
 
 clean:
 	rm -rf build

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from .kernel import Kernel, host_tool
+from .kernel import Kernel, cached, host_tool
 
 BOOT_MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay")
 
@@ -16,7 +16,7 @@ def make_initramfs(kernel: Kernel, directory: Path, settings: Mapping[str, objec
     """Pack init.sh, its settings and what it needs from directory/lib/modules."""
     tree = directory / "initramfs"
     (tree / "modules").mkdir(parents=True)
-    shutil.copy("/bin/busybox", tree)
+    shutil.copy(cached("busybox") / "busybox", tree)
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
     (tree / "settings").write_text(
         "".join(f"export {name}={shlex.quote(str(value))}\n" for name, value in settings.items()))

@@ -24,7 +24,7 @@ INTREE_MODULES = ("drivers/infiniband/core", "drivers/infiniband/sw/rxe")
 
 def host_tool(*argv: str | Path) -> str:
     """Run a program on the host and return its output."""
-    env = os.environ | {"PATH": f"{os.environ['PATH']}:{SYSTEM_PATH}"}
+    env = os.environ | {"PATH": f"{os.environ['PATH']}:{SYSTEM_PATH}", "MAKEFLAGS": ""}
     return subprocess.run(argv, env=env, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
@@ -32,6 +32,11 @@ def host_tool(*argv: str | Path) -> str:
 def cached(entry: str) -> Path:
     """Return a directory of the kernel cache, preparing it on first use."""
     return Path(host_tool(CHECKOUT / "tools/kernel-cache", entry).strip())
+
+
+def build_programs() -> None:
+    """Bring the user-space test programs up to date."""
+    host_tool("make", "-s", "-C", CHECKOUT, "programs")
 
 
 class Kernel:
