@@ -53,7 +53,8 @@ class Machine:
         export = "local,security_model=none,multidevs=remap"
         argv = [
             "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot",
-            "-display", "none", "-m", str(self.memory_mib), *self.processor_args(),
+            "-display", "none", "-machine", "q35,sata=off,smbus=off", "-m", str(self.memory_mib),
+            *self.processor_args(),
             "-kernel", str(image), "-initrd", str(initramfs), "-append", " ".join(kernel_args),
             "-serial", f"file:{console}",
             "-virtfs", f"{export},mount_tag=host,path=/,readonly=on",
