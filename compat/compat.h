@@ -7,6 +7,7 @@
 #ifndef KEEL_COMPAT_H
 #define KEEL_COMPAT_H
 
+#include <compat/opaque.h>
 #include <compat/probed.h>
 
 #endif /* KEEL_COMPAT_H */
