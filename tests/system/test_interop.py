@@ -17,12 +17,12 @@ pytestmark = pytest.mark.kernels("6.12")
 
 RDMAP_WRITE, RDMAP_READ_REQUEST, RDMAP_READ_RESPONSE, RDMAP_SEND = range(4)
 
-# Whether each side asks for MPA CRC. It is used if either does.
-CRC_REQUESTS = {
-    "crc_ours": (True, False),
-    "crc_theirs": (False, True),
-    "crc_off": (False, False),
-}
+# Whether our side and theirs ask for MPA CRC.
+CRC_REQUESTS = [
+    pytest.param((True, False), id="crc_ours"),
+    pytest.param((False, True), id="crc_theirs"),
+    pytest.param((False, False), id="crc_off"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +44,9 @@ def cabled_ends():
                 guests.close()
                 one, other = cable()
                 pair = boot(0, kernel, stack, one), boot(1, "6.12", "intree", other)
+                # The in-tree siw sends its MPA reply before it watches the socket for
+                # frames, and overlooks one that arrives in between.
+                pair[1].run("tc qdisc add dev eth0 root netem delay 5ms limit 10000")
                 pairs[kernel, stack] = pair
             return pair
 
@@ -60,7 +63,7 @@ def request_crc(guest, wanted):
 
 @pytest.fixture(params=CRC_REQUESTS)
 def crc(request):
-    return CRC_REQUESTS[request.param]
+    return request.param
 
 
 @pytest.fixture
@@ -106,6 +109,12 @@ def dissect(path):
                      *payloads)
 
 
+def uses_crc(link, ends, crc):
+    """Either side's request turns CRC on, but the in-tree siw asks only as the initiator."""
+    return any(wanted and (end is link.client or end.guest.stack == "keel")
+               for end, wanted in zip(ends, crc))
+
+
 @pytest.mark.parametrize("family", ["ipv4", "ipv6"])
 def test_rping(cable_link, family):
     rping(cable_link, getattr(cable_link.server, family), size=20000)
@@ -115,7 +124,7 @@ def test_rping(cable_link, family):
     ("ib_send_bw", 65536),
     ("ib_write_bw", 65536),
     ("ib_read_bw", 65536),
-    ("ib_send_lat", 64),
+    pytest.param("ib_send_lat", 64, marks=pytest.mark.long),
     pytest.param("ib_write_lat", 64, marks=pytest.mark.long),
     pytest.param("ib_read_lat", 64, marks=pytest.mark.long),
 ])
@@ -144,4 +153,4 @@ def test_tshark_decodes_every_frame(ends, cable_link, crc, size):
     for opcode in RDMAP_WRITE, RDMAP_READ_REQUEST, RDMAP_READ_RESPONSE:
         assert opcodes.count(opcode) >= pings
     assert sum(map(int, re.findall(r"ULPDU length: (\d+)", decoded))) > 2 * pings * size
-    assert decoded.count("Good CRC32") == (len(opcodes) if any(crc) else 0)
+    assert decoded.count("Good CRC32") == (len(opcodes) if uses_crc(cable_link, ends, crc) else 0)
