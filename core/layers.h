@@ -11,5 +11,11 @@ int ib_netdev_init(void);
 void ib_netdev_exit(void);
 int ib_netlink_init(void);
 void ib_netlink_exit(void);
+int addr_init(void);
+void addr_exit(void);
+int iwcm_init(void);
+void iwcm_exit(void);
+int cma_init(void);
+void cma_exit(void);
 
 #endif /* KEEL_CORE_LAYERS_H */

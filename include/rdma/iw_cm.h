@@ -281,7 +281,7 @@ int iw_cm_disconnect(struct iw_cm_id *cm_id, int abrupt);
 
 /**
  * iw_cm_init_qp_attr() - get the attributes that move a QP to a state
- * @cm_id: the id that the QP is for
+ * @cm_id: the id that the QP is for, or NULL if there is none yet
  * @qp_attr: holds the wanted state, and receives the attributes
  * @qp_attr_mask: receives their mask, which for %IB_QPS_RTS is empty: the
  *	driver makes that move itself
