@@ -139,4 +139,31 @@ def local_link(guest: Guest) -> Iterator[Link]:
         yield Link(end, end)
 
 
+def _steer(source: End, target: End, table: int) -> str:
+    """Return commands that send our own packets for target out of source's interface."""
+    return (f"ip route add {target.ipv4} dev {source.interface} src {source.ipv4} table {table} && "
+            f"ip rule add pref {table} iif lo to {target.ipv4} lookup {table}")
+
+
+@contextlib.contextmanager
+def hairpin_link(guest: Guest) -> Iterator[Link]:
+    """A veth pair with both ends in the initial namespace, and IPv4 forced across it.
+
+    One process can use both devices, and the in-tree stack works here too.
+    """
+    server, client = (End.numbered(guest, None, f"veth{number}", number) for number in (0, 1))
+    create = """set -e
+        ip link add veth0 type veth peer name veth1
+        echo 1 | tee /proc/sys/net/ipv4/conf/veth[01]/accept_local
+        printf 'rule %s\\n' 'add pref 100 lookup local' 'delete pref 0' | ip -batch -"""
+    destroy = """ip -force -batch - <<< 'rule add pref 0 lookup local
+        rule delete pref 100
+        rule delete pref 10
+        rule delete pref 11
+        link delete veth0'"""
+    with _network(guest, create, destroy), _devices(server, client):
+        guest.run(f"{_steer(client, server, 10)} && {_steer(server, client, 11)}")
+        yield Link(server, client)
+
+
 LINKS = {"wire": wire_link, "local": local_link}
