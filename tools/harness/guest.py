@@ -259,7 +259,7 @@ class Guest:
             raise GuestError(f"the kernel reported a fault:\n{fault}")
 
     def load_stack(self) -> None:
-        self.run("modprobe -a ib_core ib_uverbs rdma_ucm siw")
+        self.run(f"modprobe -a {' '.join(self.kernel.core_and_drivers(self.stack))}")
 
     def unload_stack(self) -> None:
         """Unload the stack's modules, users first; fail if one stays."""

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """The initial file system, whose one job is to mount the host's files."""
 
+import lzma
 import shlex
 import shutil
 import subprocess
@@ -25,7 +26,9 @@ def make_initramfs(kernel: Kernel, directory: Path, settings: Mapping[str, objec
                      "-d", directory, "-S", kernel.release, *BOOT_MODULES)
     modules = [line.split()[1] for line in plan.splitlines() if line.startswith("insmod")]
     for position, module in enumerate(dict.fromkeys(modules)):
-        shutil.copy(module, tree / "modules" / f"{position:02}-{Path(module).name}")
+        image = Path(module).read_bytes()
+        (tree / "modules" / f"{position:02}.ko").write_bytes(
+            lzma.decompress(image) if module.endswith(".xz") else image)
 
     archive = directory / "initramfs.cpio"
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))

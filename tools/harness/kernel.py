@@ -67,6 +67,13 @@ class Kernel:
         variant = {"intree": "plain", "intree-crc": "crc"}[stack]
         return [cached("peer-siw") / variant / "siw.ko"]
 
+    def core_and_drivers(self, stack: str) -> list[str]:
+        """Name the modules that give user space working devices."""
+        if stack != "keel":
+            return ["ib_uverbs", "rdma_ucm", "siw"]
+        return [module.stem for module in self.keel_modules()
+                if module.relative_to(self.build_directory).parts[0] in ("core", "hw")]
+
     def install_modules(self, stack: str, root: Path) -> None:
         """Make root/lib/modules, in which modprobe finds one RDMA stack only."""
         stock = self.directory / "modules"

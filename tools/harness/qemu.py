@@ -7,7 +7,7 @@ from pathlib import Path
 
 KERNEL_ARGS = ("console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "mitigations=off",
                "no_timer_check", "tsc=reliable", "cryptomgr.notests", "nokaslr",
-               "sysctl.kernel.hung_task_timeout_secs=60")
+               "dummy.numdummies=0", "sysctl.kernel.hung_task_timeout_secs=60")
 # An idle guest's clock leaps to its next timer, so a wait for the host looks endless.
 ICOUNT_KERNEL_ARGS = ("nowatchdog", "rcupdate.rcu_cpu_stall_suppress=1",
                       "sysctl.kernel.hung_task_timeout_secs=0")
