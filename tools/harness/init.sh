@@ -33,7 +33,9 @@ mount -t debugfs none sys/kernel/debug
 mount -t tracefs none sys/kernel/tracing
 mount -t cgroup2 none sys/fs/cgroup
 mount -t devtmpfs none dev
-mkdir dev/pts dev/shm
+mkdir -p dev/pts dev/shm dev/net
+# With no udev, nothing else makes the node whose opening loads tun.
+[ -e dev/net/tun ] || mknod -m 666 dev/net/tun c 10 200
 mount -t devpts none dev/pts
 mount -t tmpfs none dev/shm
 ln -s /proc/self/fd dev/fd
