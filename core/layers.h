@@ -5,8 +5,6 @@
 
 int ib_sysfs_init(void);
 void ib_sysfs_exit(void);
-int ib_events_init(void);
-void ib_events_exit(void);
 int ib_netdev_init(void);
 void ib_netdev_exit(void);
 int ib_netlink_init(void);

@@ -14,6 +14,9 @@ static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } layers[] = {
+	{ ib_sysfs_init, ib_sysfs_exit },
+	{ ib_netdev_init, ib_netdev_exit },
+	{ ib_netlink_init, ib_netlink_exit },
 };
 
 static void stop_layers(unsigned int started)

@@ -194,7 +194,8 @@ struct ib_qp {
  *
  * Context: May sleep.
  * Return: the QP, for ib_destroy_qp(), or an ERR_PTR(): -EINVAL if a queue is
- * missing or belongs to another device, or the driver's error.
+ * missing or belongs to another device, -EOPNOTSUPP for an unsupported type, or
+ * the driver's error.
  */
 struct ib_qp *ib_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *qp_init_attr);
 
@@ -205,7 +206,7 @@ struct ib_qp *ib_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *qp_init_att
  * @qp_attr_mask: &enum ib_qp_attr_mask, saying which of them apply
  *
  * Context: May sleep.
- * Return: 0, -EINVAL for a state, port or GID that does not exist, or the
+ * Return: 0, -EINVAL for a state or port that does not exist, or the
  * driver's error.
  */
 int ib_modify_qp(struct ib_qp *qp, struct ib_qp_attr *qp_attr, int qp_attr_mask);
