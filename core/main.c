@@ -17,6 +17,9 @@ static const struct {
 	{ ib_sysfs_init, ib_sysfs_exit },
 	{ ib_netdev_init, ib_netdev_exit },
 	{ ib_netlink_init, ib_netlink_exit },
+	{ addr_init, addr_exit },
+	{ iwcm_init, iwcm_exit },
+	{ cma_init, cma_exit },
 };
 
 static void stop_layers(unsigned int started)
