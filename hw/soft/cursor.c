@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <compat/copy.h>
+#include <linux/io.h>
+#include <linux/mm.h>
+
+#include "cursor.h"
+
+static enum soft_fault check_access(const struct soft_region *region, const struct ib_pd *pd,
+				    const struct ib_sge *sge, int access)
+{
+	u64 offset = sge->addr - region->iova;
+
+	lockdep_assert_held(&region->lock);
+	if (!region->valid || region->key != sge->lkey)
+		return SOFT_BAD_KEY;
+	if (region->pd != pd)
+		return SOFT_BAD_DOMAIN;
+	if (access & ~region->access)
+		return SOFT_BAD_RIGHTS;
+	if (sge->length - 1 > U64_MAX - sge->addr)
+		return SOFT_RANGE_WRAPS;
+	if (sge->addr < region->iova || offset >= region->length ||
+	    sge->length > region->length - offset)
+		return SOFT_BAD_RANGE;
+	return SOFT_OK;
+}
+
+static bool by_dma_address(const struct soft_cursor *cursor)
+{
+	return !cursor->region || cursor->region->kind == SOFT_REGION_DMA;
+}
+
+static enum soft_fault lock_region(struct soft_cursor *cursor, const struct ib_sge *sge)
+{
+	struct soft_region *region;
+
+	/* The device's own key has no region: kernel QPs would all write its lock. */
+	if (sge->lkey == SOFT_LOCAL_DMA_KEY) {
+		if (cursor->pd->uobject || (cursor->access & ~IB_ACCESS_LOCAL_WRITE))
+			return SOFT_BAD_KEY;
+		return SOFT_OK;
+	}
+	region = soft_region_find(cursor->pd, sge->lkey);
+	if (!region)
+		return SOFT_BAD_KEY;
+	read_lock(&region->lock);
+	cursor->region = region;
+	return check_access(region, cursor->pd, sge, cursor->access);
+}
+
+/* Moves on to the next entry that has bytes to give. */
+static enum soft_fault open_entry(struct soft_cursor *cursor)
+{
+	const struct ib_sge *sge = cursor->sge;
+	u32 skip = cursor->skip;
+	enum soft_fault fault;
+
+	soft_cursor_end(cursor);
+	for (; skip >= sge->length; sge++)
+		skip -= sge->length;
+	cursor->sge = sge + 1;
+	cursor->skip = 0;
+
+	fault = lock_region(cursor, sge);
+	if (unlikely(fault))
+		return fault;
+	cursor->next = sge->addr + skip;
+	if (by_dma_address(cursor)) {
+		/* This takes a step for each page, so only the first visit pays. */
+		if (!skip && !soft_dma_is_ram(sge->addr, sge->length))
+			return SOFT_BAD_RANGE;
+	} else {
+		cursor->next += cursor->region->lead - cursor->region->iova;
+	}
+	cursor->left = sge->length - skip;
+	return SOFT_OK;
+}
+
+static __always_inline enum soft_fault find_run(struct soft_cursor *cursor)
+{
+	const struct soft_region *region;
+	u32 length;
+
+	if (cursor->run_length)
+		return SOFT_OK;
+	if (!cursor->left) {
+		enum soft_fault fault = open_entry(cursor);
+
+		if (unlikely(fault))
+			return fault;
+	}
+
+	region = cursor->region;
+	length = cursor->left;
+	if (by_dma_address(cursor)) {
+		cursor->run = phys_to_virt(cursor->next);
+	} else {
+		size_t block = cursor->next >> region->block_shift;
+		u32 size = 1U << region->block_shift;
+		u32 offset = cursor->next & (size - 1);
+
+		cursor->run = region->umem ? page_address(region->umem->pages[block]) :
+					     region->blocks[block];
+		cursor->run += offset;
+		length = min(length, size - offset);
+	}
+	cursor->run_length = length;
+	cursor->left -= length;
+	cursor->next += length;
+	return SOFT_OK;
+}
+
+static __always_inline void advance(struct soft_cursor *cursor, u32 length)
+{
+	cursor->run += length;
+	cursor->run_length -= length;
+}
+
+/* Consumers poll on the last byte of a message to learn that all of it is there. */
+static __always_inline void place(u8 *to, const u8 *from, u32 length, bool last)
+{
+	u8 byte = from[length - 1];
+
+	if (unlikely(to < from + length && from < to + length))
+		memmove(to, from, length - last);
+	else
+		compat_copy_bulk(to, from, length - last);
+	if (last) {
+		/* Pairs with whatever orders the consumer's reads after its poll. */
+		smp_wmb();
+		WRITE_ONCE(to[length - 1], byte);
+	}
+}
+
+enum soft_fault soft_check_list(struct ib_pd *pd, const struct ib_sge *list, u32 count,
+				int access)
+{
+	enum soft_fault fault = SOFT_OK;
+	struct soft_cursor cursor;
+
+	for (; count && !fault; count--, list++) {
+		if (!list->length)
+			continue;
+		soft_cursor_init(&cursor, pd, list, 0, access);
+		fault = open_entry(&cursor);
+		soft_cursor_end(&cursor);
+	}
+	return fault;
+}
+IB_EXPORT_INTERNAL(soft_check_list);
+
+enum soft_fault soft_cursor_read(struct soft_cursor *from, void *to, u32 length)
+{
+	while (length) {
+		enum soft_fault fault = find_run(from);
+		u32 step;
+
+		if (unlikely(fault))
+			return fault;
+		step = min(length, from->run_length);
+		compat_copy_bulk(to, from->run, step);
+		advance(from, step);
+		to += step;
+		length -= step;
+	}
+	return SOFT_OK;
+}
+IB_EXPORT_INTERNAL(soft_cursor_read);
+
+enum soft_fault soft_cursor_write(struct soft_cursor *to, const void *from, u32 length)
+{
+	while (length) {
+		enum soft_fault fault = find_run(to);
+		u32 step;
+
+		if (unlikely(fault))
+			return fault;
+		step = min(length, to->run_length);
+		length -= step;
+		place(to->run, from, step, !length);
+		advance(to, step);
+		from += step;
+	}
+	return SOFT_OK;
+}
+IB_EXPORT_INTERNAL(soft_cursor_write);
+
+/* The two may overlap, with a result as undefined as it is on a wire. */
+struct soft_faults soft_cursor_copy(struct soft_cursor *to, struct soft_cursor *from, u32 length)
+{
+	struct soft_faults faults = {};
+
+	while (length) {
+		u32 step;
+
+		faults.from = find_run(from);
+		if (unlikely(faults.from))
+			break;
+		faults.to = find_run(to);
+		if (unlikely(faults.to))
+			break;
+		step = min3(length, to->run_length, from->run_length);
+		length -= step;
+		place(to->run, from->run, step, !length);
+		advance(to, step);
+		advance(from, step);
+	}
+	return faults;
+}
+IB_EXPORT_INTERNAL(soft_cursor_copy);
