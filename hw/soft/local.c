@@ -28,9 +28,8 @@ static bool ipv6_route_is_local(struct net *net, const struct sockaddr_in6 *from
 		.flowi6_oif = to->sin6_scope_id,
 	};
 	struct dst_entry *route = ip6_route_output(net, NULL, &flow);
-	bool local;
+	bool local = container_of(route, struct rt6_info, dst)->rt6i_flags & RTF_LOCAL;
 
-	local = !route->error && (container_of(route, struct rt6_info, dst)->rt6i_flags & RTF_LOCAL);
 	dst_release(route);
 	return local;
 }

@@ -10,7 +10,7 @@
 
 #include "device.h"
 
-#define SOFT_MAX_REGIONS	(1 << 20)
+#define SOFT_MAX_REGIONS	1048576
 #define SOFT_MAX_BLOCKS		8192	/* in one fast registration */
 #define SOFT_MIN_BLOCK_SHIFT	9
 #define SOFT_MAX_BLOCK_SHIFT	31
