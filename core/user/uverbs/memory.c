@@ -62,7 +62,7 @@ int uverbs_alloc_mw(struct uverbs_call *call)
 	struct ib_uobject *uobject;
 	struct ib_mw *mw;
 
-	if (!pd || (cmd->mw_type != IB_MW_TYPE_1 && cmd->mw_type != IB_MW_TYPE_2))
+	if (!pd)
 		return -EINVAL;
 	uobject = uverbs_new(call, UVERBS_MW, 0);
 	if (!uobject)
