@@ -376,5 +376,7 @@ static const struct test_case cases[] = {
 
 int main(int argc, char **argv)
 {
-	return run_case(cases, ARRAY_SIZE(cases), argc > 1 ? argv[1] : NULL);
+	if (argc != 2)
+		fail("usage: %s CASE", argv[0]);
+	return run_case(cases, ARRAY_SIZE(cases), argv[1]);
 }

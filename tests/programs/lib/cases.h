@@ -17,13 +17,13 @@ struct test_case {
 
 static inline int run_case(const struct test_case *cases, size_t count, const char *name)
 {
-	for (size_t i = 0; name && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (!strcmp(cases[i].name, name)) {
 			cases[i].run();
 			return 0;
 		}
 	}
-	fail("name one of this program's cases");
+	fail("there is no case '%s'", name);
 }
 
 #endif

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <infiniband/verbs.h>
+#include <libgen.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -73,7 +75,6 @@ static void read_word(const char *path, char word[64])
 int mock_open(void)
 {
 	char name[64], path[64];
-	unsigned int number;
 	int fd = -1;
 	glob_t found;
 
@@ -82,8 +83,8 @@ int mock_open(void)
 		read_word(found.gl_pathv[i], name);
 		if (strcmp(name, MOCK_DEVICE_NAME))
 			continue;
-		CHECK_EQ(sscanf(found.gl_pathv[i], "%*[^0-9]%u", &number), 1);
-		snprintf(path, sizeof(path), "/dev/infiniband/uverbs%u", number);
+		snprintf(path, sizeof(path), "/dev/infiniband/%s",
+			 basename(dirname(found.gl_pathv[i])));
 		fd = open(path, O_RDWR | O_CLOEXEC);
 	}
 	globfree(&found);
@@ -94,12 +95,10 @@ int mock_open(void)
 int mock_parameter(const char *name)
 {
 	char path[128], word[64];
-	int value;
 
 	snprintf(path, sizeof(path), PARAMETERS "%s", name);
 	read_word(path, word);
-	CHECK_EQ(sscanf(word, "%d", &value), 1);
-	return value;
+	return atoi(word);
 }
 
 void mock_hold_doorbells(bool hold)
