@@ -18,7 +18,7 @@ RUN_TIMEOUT = 900
 # An interface announces itself now and then, whether or not anyone uses it.
 CHATTER_BYTES = 2048
 PROFILE_PERIOD = 50021
-PROFILE_MILLISECONDS = 100
+PROFILE_MILLISECONDS = 200
 PROFILE_LINES = 45
 
 
@@ -61,8 +61,8 @@ def _measure(link: Link, run: Run) -> float:
 def _profile(link: Link, run: Run) -> None:
     command = _command(link, run, f"-t {PROFILE_MILLISECONDS}")
     report = link.client.run(
-        f"perf record -q -N -B -e cpu-clock -c {PROFILE_PERIOD} -o /run/perf.data {command} && "
-        "perf report -i /run/perf.data --kallsyms /proc/kallsyms --stdio -q --sort dso,symbol",
+        f"cd /run && perf record -aqNB -e cpu-clock:I -c {PROFILE_PERIOD} {command} >&2 && "
+        "perf report --kallsyms /proc/kallsyms --stdio -q -F overhead,dso,symbol",
         RUN_TIMEOUT)
     print(f"\nProfile of {run.key}", *report.stdout.splitlines()[:PROFILE_LINES], sep="\n")
 

@@ -141,8 +141,11 @@ def local_link(guest: Guest) -> Iterator[Link]:
 
 def _steer(source: End, target: End, table: int) -> str:
     """Return commands that send our own packets for target out of source's interface."""
-    return (f"ip route add {target.ipv4} dev {source.interface} src {source.ipv4} table {table} && "
-            f"ip rule add pref {table} iif lo to {target.ipv4} lookup {table}")
+    return f"""ip -batch - <<< "
+        route add {target.ipv4} dev {source.interface} src {source.ipv4} table {table}
+        rule add pref {table} iif lo to {target.ipv4} lookup {table}
+        neighbour add {target.ipv4} dev {source.interface} \
+            lladdr $(< /sys/class/net/{target.interface}/address)" """
 
 
 @contextlib.contextmanager
