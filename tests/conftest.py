@@ -8,7 +8,7 @@ import pytest
 
 from harness.guest import Guest
 from harness.kernel import KERNELS, STACKS, Kernel, build_programs
-from harness.network import LINKS, local_link, wire_link
+from harness.network import LINKS, hairpin_link, local_link, set_crc, wire_link
 from harness.qemu import Machine
 
 LAST_IN_GUEST = pytest.StashKey[bool]()
@@ -162,3 +162,13 @@ def link(request, guest):
     """Each of wire and local in turn."""
     with LINKS[request.param](guest) as link:
         yield link
+
+
+@pytest.fixture(params=["wire", "wire-no-crc", "local"])
+def path(request, guest):
+    """Each way for data to travel, as a Link of which one process can use both ends."""
+    set_crc(guest, request.param != "wire-no-crc")
+    with (local_link if request.param == "local" else hairpin_link)(guest) as link:
+        yield link
+    if guest.alive:
+        set_crc(guest, True)

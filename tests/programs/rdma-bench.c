@@ -170,7 +170,7 @@ static void run_connections(void *context, unsigned long count)
 		struct pair pair = *model;
 
 		pair_connect(&pair, &site);
-		pair_disconnect(&pair);
+		disconnect(&pair.client, &pair.server);
 		pair_destroy(&pair);
 	}
 }

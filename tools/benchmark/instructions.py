@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from harness.guest import Guest, GuestError
-from harness.network import Link, hairpin_link, local_link
+from harness.network import Link, hairpin_link, local_link, set_crc
 from harness.qemu import Machine
 
 from .rows import Run
@@ -22,11 +22,6 @@ PROFILE_MILLISECONDS = 200
 PROFILE_LINES = 45
 
 
-def set_crc(guest: Guest, enabled: bool) -> None:
-    """Choose whether Keel's new connections ask for the MPA CRC."""
-    guest.run(f"echo {int(enabled)} > /sys/module/siw/parameters/crc")
-
-
 @contextlib.contextmanager
 def _prepared(guest: Guest, subject: str, path: str) -> Iterator[Link]:
     with (local_link if path == "local" else hairpin_link)(guest) as link:
@@ -36,14 +31,13 @@ def _prepared(guest: Guest, subject: str, path: str) -> Iterator[Link]:
             if subject == "rxe":
                 end.delete_device()
                 end.run(f"rdma link add {end.device} type rxe netdev {end.interface}")
-        if subject == "keel":
-            set_crc(guest, path != "no-crc")
+        set_crc(guest, path != "no-crc")
         yield link
 
 
 def _command(link: Link, run: Run, options: str = "") -> str:
     program = "tcp-bench" if run.subject == "tcp" else "rdma-bench"
-    return f"{program} {options} {run.work.arguments} {link.client.ipv4} {link.server.ipv4}"
+    return f"{program} {options} {run.work.arguments} {link.addresses}"
 
 
 def _measure(link: Link, run: Run) -> float:

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
 from harness.guest import Guest
-from harness.network import Link, hairpin_link, local_link
+from harness.network import Link, hairpin_link, local_link, set_crc
 from harness.rdma_tools import perftest
 
-from .instructions import set_crc
 from .rows import KIB, format_size
 from .table import Line
 
@@ -70,7 +69,7 @@ def idle_cpu_percent(kernel: str, stack: str) -> float:
     with Guest(kernel, stack) as guest:
         guest.load_stack()
         with hairpin_link(guest) as link:
-            user = guest.start(f"rdma-traffic {link.client.ipv4} {link.server.ipv4}")
+            user = guest.start(f"rdma-traffic {link.addresses}")
             user.wait_for_output("flowing")
             # The shell's own commands do the sampling, as starting a program takes CPU time.
             samples = guest.run(f"""kill -STOP -- -{user.pid}; exec 3<> <(:)

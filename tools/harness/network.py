@@ -84,6 +84,11 @@ class Link:
     def is_local(self) -> bool:
         return self.server is self.client
 
+    @property
+    def addresses(self) -> str:
+        """The arguments of a program that drives both ends."""
+        return f"{self.client.ipv4} {self.server.ipv4}"
+
     @contextlib.contextmanager
     def carrying(self, size: int) -> Iterator[None]:
         """Fail unless size bytes cross the wire during the block. A local link has no wire."""
@@ -95,6 +100,12 @@ class Link:
         crossed = self.client.interface_bytes() - before
         if crossed < size:
             raise GuestError(f"{crossed} bytes crossed the wire; expected at least {size}")
+
+
+def set_crc(guest: Guest, wanted: bool) -> None:
+    """Choose whether new iWARP connections ask for CRCs. In-tree, that is fixed."""
+    if guest.stack == "keel":
+        guest.run(f"echo {int(wanted)} > /sys/module/siw/parameters/crc")
 
 
 @contextlib.contextmanager

@@ -56,3 +56,11 @@ def perftest(link: Link, program: str, size: int, iterations: int, qps: int = 1,
     if not row:
         raise GuestError(f"no result: {client}")
     return Measurement(int(row[1]), int(row[2]), [float(x) for x in row[3].split()], client.stdout)
+
+
+def run_suite(link: Link, program: str, wire_bytes: int) -> None:
+    """Run a table of cases from tests/programs; on a wire, at least wire_bytes must cross."""
+    with link.carrying(wire_bytes):
+        result = link.client.run(f"{program} {link.addresses} 2>&1", timeout=600)
+    if not re.search("^ok ", result.stdout, re.MULTILINE):
+        raise GuestError(f"no case ran: {result}")

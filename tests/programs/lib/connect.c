@@ -62,6 +62,14 @@ bool is_iwarp(const struct host *host)
 	return host->verbs->device->transport_type == IBV_TRANSPORT_IWARP;
 }
 
+struct ibv_device_attr host_limits(const struct host *host)
+{
+	struct ibv_device_attr limits;
+
+	CHECK_EQ(ibv_query_device(host->verbs, &limits), 0);
+	return limits;
+}
+
 struct ibv_cq *host_cq(struct host *host, int entries)
 {
 	struct ibv_cq *cq = ibv_create_cq(host->verbs, entries, NULL, NULL, 0);
@@ -157,14 +165,19 @@ void end_connect(struct end *end, const void *data, uint8_t size)
 	CHECK_EQ(rdma_connect(end->id, &parameters), 0);
 }
 
+void end_adopt(struct end *end, struct host *host, struct rdma_cm_id *request)
+{
+	end->host = host;
+	end->id = request;
+	end_create_qp(end);
+}
+
 struct cm_event end_take_request(struct end *end, struct host *host)
 {
 	struct cm_event request;
 
 	request = expect_cm_event(host, RDMA_CM_EVENT_CONNECT_REQUEST);
-	end->host = host;
-	end->id = request.id;
-	end_create_qp(end);
+	end_adopt(end, host, request.id);
 	return request;
 }
 
@@ -214,14 +227,22 @@ void pair_connect(struct pair *pair, struct site *site)
 	pair_connect_to(pair, site, rdma_get_local_addr(site->server.bound));
 }
 
-void pair_disconnect(struct pair *pair)
+void disconnect(struct end *first, struct end *second)
 {
-	CHECK_EQ(rdma_disconnect(pair->client.id), 0);
-	expect_cm_event(pair->server.host, RDMA_CM_EVENT_DISCONNECTED);
+	CHECK_EQ(rdma_disconnect(first->id), 0);
+	expect_cm_event(second->host, RDMA_CM_EVENT_DISCONNECTED);
 	/* InfiniBand needs this answer; an iWARP end has closed by itself. */
-	if (!is_iwarp(pair->server.host))
-		CHECK_EQ(rdma_disconnect(pair->server.id), 0);
-	expect_cm_event(pair->client.host, RDMA_CM_EVENT_DISCONNECTED);
+	if (!is_iwarp(second->host))
+		CHECK_EQ(rdma_disconnect(second->id), 0);
+	expect_cm_event(first->host, RDMA_CM_EVENT_DISCONNECTED);
+}
+
+void pair_expect_disconnected(struct pair *pair)
+{
+	CHECK(expect_cm_event(pair->client.host,
+			      RDMA_CM_EVENT_DISCONNECTED).id == pair->client.id);
+	CHECK(expect_cm_event(pair->server.host,
+			      RDMA_CM_EVENT_DISCONNECTED).id == pair->server.id);
 }
 
 void pair_destroy(struct pair *pair)

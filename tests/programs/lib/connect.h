@@ -57,6 +57,7 @@ struct sockaddr_storage parse_address(const char *text, uint16_t port);
 void host_open(struct host *host, const char *address, uint16_t port);
 void site_open(struct site *site, const char *client, const char *server);
 bool is_iwarp(const struct host *host);
+struct ibv_device_attr host_limits(const struct host *host);
 struct ibv_cq *host_cq(struct host *host, int entries);
 struct rdma_cm_id *host_id(struct host *host);
 
@@ -67,6 +68,7 @@ struct cm_event expect_cm_event(struct host *host,
 /* The steps of pair_connect(), for callers that do something in between. */
 void end_resolve(struct end *end, struct host *host, struct sockaddr *peer);
 void end_connect(struct end *end, const void *data, uint8_t size);
+void end_adopt(struct end *end, struct host *host, struct rdma_cm_id *request);
 struct cm_event end_take_request(struct end *end, struct host *host);
 void end_accept(struct end *end, const void *data, uint8_t size);
 void end_destroy(struct end *end);
@@ -74,7 +76,8 @@ void end_destroy(struct end *end);
 void pair_connect_to(struct pair *pair, struct site *site,
 		     struct sockaddr *listener);
 void pair_connect(struct pair *pair, struct site *site);
-void pair_disconnect(struct pair *pair);
+void disconnect(struct end *first, struct end *second);
+void pair_expect_disconnected(struct pair *pair);
 void pair_destroy(struct pair *pair);
 
 #endif

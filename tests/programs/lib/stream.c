@@ -134,7 +134,7 @@ static int reap(struct stream *stream, struct ibv_cq *cq)
 	return count;
 }
 
-/* An iWARP write completes before it arrives, but a read cannot pass it. */
+/* Like await_writes_to(), for all lanes at once and with nothing to register. */
 static void await_writes(struct stream *stream)
 {
 	for (unsigned int i = 0; i < stream->lane_count; i++) {

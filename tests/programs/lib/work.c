@@ -72,6 +72,24 @@ void expect_no_completion(struct ibv_cq *cq)
 		     ibv_wc_status_str(wc.status));
 }
 
+/* An iWARP write completes before it arrives, but a read cannot pass it. */
+void await_writes_to(struct end *end, const struct buffer *target)
+{
+	struct buffer sink = buffer_blank(end->host->pd, 1);
+
+	post(end, IBV_WR_RDMA_READ, UINT64_MAX, local(&sink, 0, 1),
+	     remote(target, 0));
+	expect_success(end->send_cq, UINT64_MAX);
+	buffer_free(&sink);
+}
+
+void force_error(struct end *end)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
+
+	CHECK_EQ(ibv_modify_qp(end->qp, &attr, IBV_QP_STATE), 0);
+}
+
 void check_send(struct end *from, struct end *to, uint32_t size)
 {
 	struct buffer source = buffer_random(from->host->pd, size);

@@ -36,6 +36,10 @@ struct ibv_wc expect_status(struct ibv_cq *cq, uint64_t id,
 struct ibv_wc expect_success(struct ibv_cq *cq, uint64_t id);
 void expect_no_completion(struct ibv_cq *cq);
 
+/* Returns once every earlier write has arrived. It reads a byte of @target. */
+void await_writes_to(struct end *end, const struct buffer *target);
+void force_error(struct end *end);
+
 /* Sends fresh data over a connection and checks that it arrived. */
 void check_send(struct end *from, struct end *to, uint32_t size);
 
