@@ -204,8 +204,9 @@ static void write_source(struct site *site)
 
 static void write_target(struct site *site)
 {
-	try_every_fault(site, (struct role){ IBV_WR_RDMA_WRITE, true,
-					     ACCESS_ALL & ~IBV_ACCESS_REMOTE_WRITE });
+	int rights = ACCESS_ALL & ~IBV_ACCESS_REMOTE_WRITE;
+
+	try_every_fault(site, (struct role){ IBV_WR_RDMA_WRITE, true, rights });
 }
 
 static void read_sink(struct site *site)
@@ -215,8 +216,9 @@ static void read_sink(struct site *site)
 
 static void read_source(struct site *site)
 {
-	try_every_fault(site, (struct role){ IBV_WR_RDMA_READ, true,
-					     ACCESS_ALL & ~IBV_ACCESS_REMOTE_READ });
+	int rights = ACCESS_ALL & ~IBV_ACCESS_REMOTE_READ;
+
+	try_every_fault(site, (struct role){ IBV_WR_RDMA_READ, true, rights });
 }
 
 /* Only a window or a fast registration can be invalidated by a peer. */

@@ -90,8 +90,7 @@ static void expect_cq_event(struct rig *rig)
 }
 
 /* Passes over events of other types, in which devices differ. */
-static struct ibv_async_event expect_async_event(struct host *host,
-						 enum ibv_event_type type)
+static struct ibv_async_event await_event(struct host *host, enum ibv_event_type type)
 {
 	struct ibv_async_event event;
 
@@ -177,7 +176,7 @@ static void srq_serves_several_qps(struct site *site)
 	/* A QP that fails leaves the shared receives to the others. */
 	offer(&rigs[1], 0);
 	force_error(&rigs[0].pair.server);
-	CHECK(expect_async_event(&site->server, IBV_EVENT_QP_LAST_WQE_REACHED).element.qp ==
+	CHECK(await_event(&site->server, IBV_EVENT_QP_LAST_WQE_REACHED).element.qp ==
 	      rigs[0].pair.server.qp);
 	deliver(&rigs[1], 0, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(rigs); i++)
@@ -200,7 +199,7 @@ static void srq_limit_event(struct site *site)
 		deliver(&rig, id, 0);
 	CHECK(!readable(events, QUIET_MS));
 	deliver(&rig, id++, 0);
-	CHECK(expect_async_event(&site->server, IBV_EVENT_SRQ_LIMIT_REACHED).element.srq == srq);
+	CHECK(await_event(&site->server, IBV_EVENT_SRQ_LIMIT_REACHED).element.srq == srq);
 	deliver(&rig, id, 0);
 	CHECK(!readable(events, QUIET_MS));
 	rig_close(&rig);
@@ -332,7 +331,7 @@ static void cq_overflow(struct site *site)
 		offer(&rig, i);
 	for (int i = 0; i < count; i++)
 		send_one(&rig, 0);
-	CHECK(expect_async_event(&site->server, IBV_EVENT_CQ_ERR).element.cq == cq);
+	CHECK(await_event(&site->server, IBV_EVENT_CQ_ERR).element.cq == cq);
 	rig_close(&rig);
 	CHECK_EQ(ibv_destroy_cq(cq), 0);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdnoreturn.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define KIB 1024
@@ -19,8 +20,8 @@
 #define CHECK_EQ(actual, expected) \
 	check_equal(actual, expected, #actual, __FILE__, __LINE__)
 
-_Noreturn void fail(const char *format, ...);
-_Noreturn void check_failed(const char *text, const char *file, int line);
+noreturn void fail(const char *format, ...);
+noreturn void check_failed(const char *text, const char *file, int line);
 void check_equal(long long actual, long long expected, const char *text,
 		 const char *file, int line);
 

@@ -55,7 +55,7 @@ static void usage(const char *program, const struct benchmark *table,
 	     program);
 }
 
-static unsigned int positive(const char *text)
+static unsigned int parse_count(const char *text)
 {
 	char *rest;
 	long value = strtol(text, &rest, 0);
@@ -84,7 +84,7 @@ int benchmark_main(int argc, char **argv, const struct benchmark *table,
 
 		if (!known)
 			usage(argv[0], table, count);
-		*fields[(known - options) / 2] = positive(optarg);
+		*fields[(known - options) / 2] = parse_count(optarg);
 	}
 	if (argc - optind != 3)
 		usage(argv[0], table, count);

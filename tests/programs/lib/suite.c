@@ -16,7 +16,7 @@ struct plan {
 };
 
 static const struct scenario *find_case(const struct scenario *cases,
-					 size_t count, const char *name)
+					size_t count, const char *name)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!strcmp(cases[i].name, name))
@@ -36,8 +36,7 @@ static struct plan *make_plan(const struct scenario *cases, size_t count,
 	CHECK(plan != MAP_FAILED);
 	plan->count = chosen;
 	for (size_t i = 0; i < chosen; i++)
-		plan->cases[i] = name_count ? find_case(cases, count, names[i]) :
-					      &cases[i];
+		plan->cases[i] = name_count ? find_case(cases, count, names[i]) : cases + i;
 	return plan;
 }
 
