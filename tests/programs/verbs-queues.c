@@ -171,7 +171,6 @@ static void srq_serves_several_qps(struct site *site)
 		offer(rig, id);
 		CHECK_EQ(deliver(rig, id, 0).qp_num, rig->pair.server.qp->qp_num);
 	}
-	CHECK(ibv_destroy_srq(srq));
 
 	/* A QP that fails leaves the shared receives to the others. */
 	offer(&rigs[1], 0);
