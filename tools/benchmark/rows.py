@@ -12,7 +12,7 @@ MANY_QPS = 16
 FEW, MANY = 100, 10000
 
 # Times better than the in-tree stack. A round trip on the wire is held against TCP.
-TARGETS = {
+TARGETS: dict[str, dict[str, float]] = {
     "wire": {"bulk": 10, "medium": 4, "small": 3, "connect": 2, "register": 2},
     "no-offload": {"bulk": 1.5},
     "local": {"round-trip": 5, "bulk": 4, "medium": 8, "small": 8, "connect": 2, "register": 2},

@@ -43,7 +43,7 @@ def _compare(name: str, keel: Link, peer: Link) -> Iterator[Line]:
     for program, size, iterations in TESTS:
         rounds = [[_figure(link, program, size, iterations) for link in (keel, peer)]
                   for _ in range(ROUNDS)]
-        ours, theirs = map(statistics.median, zip(*rounds))
+        ours, theirs = (statistics.median(turn[side] for turn in rounds) for side in (0, 1))
         unit, ratio = ("us", theirs / ours) if program.endswith("_lat") else ("MB/s", ours / theirs)
         yield Line(f"{name}/{program}-{format_size(size)}", unit, f"{ours:.2f}", f"{theirs:.2f}",
                    "siw", ratio, 1)
