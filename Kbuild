@@ -5,13 +5,11 @@ keel-root := $(src)
 NOSTDINC_FLAGS += -I$(keel-root)/include
 subdir-ccflags-y += -I$(keel-root) -include $(keel-root)/compat/compat.h
 
-keel-dirs-y += core/
-keel-dirs-y += hw/soft/
-keel-dirs-y += hw/iwarp/
+obj-m += core/
+obj-m += hw/soft/
+obj-m += hw/iwarp/
 
 ifdef KEEL_TESTS
-keel-dirs-y += tests/kernel/
-keel-dirs-$(if $(CONFIG_KUNIT),y) += tests/kunit/
+obj-m += tests/kernel/
+obj-$(if $(CONFIG_KUNIT),m) += tests/kunit/
 endif
-
-obj-m += $(foreach d,$(keel-dirs-y),$(if $(wildcard $(src)/$(d)Kbuild),$(d)))

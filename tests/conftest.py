@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """Fixtures that share one boot among many tests; see Documentation/testing.rst."""
 
+import signal
 import subprocess
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ def pytest_addoption(parser):
                      help="run on this guest kernel only (may be repeated)")
     parser.addoption("--stack", choices=STACKS, default="keel",
                      help="test another stack, to tell a fault in a test from one in Keel")
+
+
+def pytest_configure():
+    """Stop the guests and remove their files when terminated, as when interrupted."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def pytest_generate_tests(metafunc):
