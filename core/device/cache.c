@@ -46,7 +46,7 @@ static struct ib_gid_attr port_gid_attr(struct ib_device *device, u8 port)
 	struct ib_gid_attr attr = { .gid_type = IB_GID_TYPE_IB };
 	struct net_device *ndev;
 
-	if (rdma_port_get_link_layer(device, port) != IB_LINK_LAYER_ETHERNET)
+	if (!ib_port_is_ethernet(device, port))
 		return attr;
 	if (device->node_type != RDMA_NODE_RNIC)
 		attr.gid_type = IB_GID_TYPE_ROCE;
@@ -187,7 +187,7 @@ int ib_find_cached_gid(struct ib_device *device, union ib_gid *gid, u8 *port_num
 {
 	unsigned int port;
 
-	ib_for_each_port(device, port) {
+	for (port = rdma_start_port(device); port <= rdma_end_port(device); port++) {
 		if (!ib_find_cached_gid_by_port(device, port, gid, NULL, index)) {
 			*port_num = port;
 			return 0;

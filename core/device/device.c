@@ -26,7 +26,7 @@ int ib_device_alloc_ports(struct ib_device *device)
 	if (!ports)
 		return -ENOMEM;
 
-	ib_for_each_port(device, port) {
+	for (port = rdma_start_port(device); port <= rdma_end_port(device); port++) {
 		err = ib_cache_alloc(device, port, &ports[port].cache);
 		if (err) {
 			free_ports(ports, count);

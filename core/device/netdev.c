@@ -30,8 +30,7 @@ static void announce(struct ib_device *device, u8 port, enum ib_event_type type)
 
 	if (!ib_device_try_hold(device))
 		return;
-	if (rdma_is_port_valid(device, port) &&
-	    rdma_port_get_link_layer(device, port) == IB_LINK_LAYER_ETHERNET)
+	if (rdma_is_port_valid(device, port) && ib_port_is_ethernet(device, port))
 		ib_dispatch_event(&event);
 	ib_device_put(device);
 }

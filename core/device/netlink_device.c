@@ -41,9 +41,7 @@ static const char *protocol_name(struct ib_device *device)
 {
 	if (device->node_type == RDMA_NODE_RNIC)
 		return "iw";
-	if (rdma_port_get_link_layer(device, rdma_start_port(device)) == IB_LINK_LAYER_ETHERNET)
-		return "roce";
-	return "ib";
+	return ib_port_is_ethernet(device, rdma_start_port(device)) ? "roce" : "ib";
 }
 
 int nl_get_device(struct nl_request *req)
@@ -79,7 +77,7 @@ static int put_subnet(struct nl_request *req, const struct ib_port_attr *attr)
 	struct sk_buff *skb = req->reply;
 	union ib_gid gid = {};
 
-	if (rdma_port_get_link_layer(req->device, req->port) != IB_LINK_LAYER_INFINIBAND)
+	if (ib_port_is_ethernet(req->device, req->port))
 		return 0;
 
 	ib_get_cached_gid(req->device, req->port, 0, &gid);

@@ -127,7 +127,7 @@ static int describe_srq(struct nl_request *req, struct ib_res *res)
 	       put_pd(req->reply, srq->pd);
 }
 
-#define KIND(NAME, label, number, function) [IB_RES_##NAME] = {				\
+#define KIND(NAME, label, number, function) {						\
 	label, RDMA_NLDEV_CMD_RES_##NAME##_GET, RDMA_NLDEV_ATTR_RES_##NAME,		\
 	RDMA_NLDEV_ATTR_RES_##NAME##_ENTRY, RDMA_NLDEV_ATTR_RES_##number, function	\
 }
@@ -140,13 +140,13 @@ static const struct kind {
 	int number_attr;
 	int (*describe)(struct nl_request *req, struct ib_res *res);
 } kinds[IB_RES_KINDS] = {
-	KIND(PD, "pd", PDN, describe_pd),
-	KIND(CQ, "cq", CQN, describe_cq),
-	KIND(QP, "qp", LQPN, describe_qp),
-	KIND(CM_ID, "cm_id", CM_IDN, describe_cm_id),
-	KIND(MR, "mr", MRN, describe_mr),
-	KIND(CTX, "ctx", CTXN, NULL),
-	KIND(SRQ, "srq", SRQN, describe_srq),
+	[IB_RES_PD] = KIND(PD, "pd", PDN, describe_pd),
+	[IB_RES_CQ] = KIND(CQ, "cq", CQN, describe_cq),
+	[IB_RES_QP] = KIND(QP, "qp", LQPN, describe_qp),
+	[IB_RES_CM_ID] = KIND(CM_ID, "cm_id", CM_IDN, describe_cm_id),
+	[IB_RES_MR] = KIND(MR, "mr", MRN, describe_mr),
+	[IB_RES_CTX] = KIND(CTX, "ctx", CTXN, NULL),
+	[IB_RES_SRQ] = KIND(SRQ, "srq", SRQN, describe_srq),
 };
 
 static enum ib_res_kind kind_of(const struct nl_request *req)

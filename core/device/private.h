@@ -70,8 +70,10 @@ struct ib_device_core {
 	struct ib_res_table resources[IB_RES_KINDS];
 };
 
-#define ib_for_each_port(device, port) \
-	for ((port) = rdma_start_port(device); (port) <= rdma_end_port(device); (port)++)
+static inline bool ib_port_is_ethernet(struct ib_device *device, u8 port)
+{
+	return rdma_port_get_link_layer(device, port) == IB_LINK_LAYER_ETHERNET;
+}
 
 /* NULL if there is no such port, or the device has never been registered. */
 static inline struct ib_port_cache *ib_port_cache(struct ib_device *device, unsigned int port)

@@ -105,7 +105,7 @@ int ib_find_gid(struct ib_device *device, union ib_gid *gid, u8 *port_num, u16 *
 {
 	unsigned int port;
 
-	ib_for_each_port(device, port) {
+	for (port = rdma_start_port(device); port <= rdma_end_port(device); port++) {
 		int slot = search_gids(device, port, gid);
 
 		if (slot == -ENOENT)

@@ -280,7 +280,7 @@ static int load_cache(struct ib_device *device)
 	unsigned int port;
 	int err;
 
-	ib_for_each_port(device, port) {
+	for (port = rdma_start_port(device); port <= rdma_end_port(device); port++) {
 		err = ib_cache_refresh(device, port);
 		if (err)
 			return err;

@@ -67,8 +67,8 @@ void ib_res_remove(struct ib_device *device, enum ib_res_kind kind, struct ib_re
 	visited = table->visited == res;
 	xa_unlock(&table->entries);
 
-	/* Pairs with the release in end_visit(). */
 	if (unlikely(visited))
+		/* Pairs with the release in end_visit(). */
 		wait_var_event(&table->visited, smp_load_acquire(&table->visited) != res);
 }
 

@@ -43,7 +43,7 @@ static void dir_release(struct kobject *kobj)
 
 static const struct sysfs_ops dir_ops = { .show = dir_show };
 
-static struct kobj_type dir_type = {
+static const struct kobj_type dir_type = {
 	.release = dir_release,
 	.sysfs_ops = &dir_ops,
 };
@@ -133,15 +133,11 @@ static const char *const phys_state_names[] = {
 	"LinkErrorRecovery", "Phy Test",
 };
 
-static const char *const link_layer_names[] = { "Unknown", "InfiniBand", "Ethernet" };
-
 /* The first name also stands for values past the last. */
-static const char *lookup_name(const char *const *names, size_t count, unsigned int value)
+static ssize_t emit_named(char *buf, unsigned int value, const char *const *names, size_t count)
 {
-	return names[value < count ? value : 0];
+	return sysfs_emit(buf, "%u: %s\n", value, names[value < count ? value : 0]);
 }
-
-#define NAME_OF(names, value) lookup_name(names, ARRAY_SIZE(names), value)
 
 static ssize_t emit_rate(char *buf, const struct ib_port_attr *attr)
 {
@@ -175,10 +171,10 @@ static ssize_t show_port(struct ib_device *device, u8 port, int index, char *buf
 
 	switch ((enum port_file)index) {
 	case PORT_STATE:
-		return sysfs_emit(buf, "%d: %s\n", attr.state, NAME_OF(state_names, attr.state));
+		return emit_named(buf, attr.state, state_names, ARRAY_SIZE(state_names));
 	case PORT_PHYS_STATE:
-		return sysfs_emit(buf, "%u: %s\n", attr.phys_state,
-				  NAME_OF(phys_state_names, attr.phys_state));
+		return emit_named(buf, attr.phys_state, phys_state_names,
+				  ARRAY_SIZE(phys_state_names));
 	case PORT_LID:
 		return sysfs_emit(buf, "0x%x\n", attr.lid);
 	case PORT_LMC:
@@ -192,8 +188,8 @@ static ssize_t show_port(struct ib_device *device, u8 port, int index, char *buf
 	case PORT_RATE:
 		return emit_rate(buf, &attr);
 	case PORT_LINK_LAYER:
-		return sysfs_emit(buf, "%s\n", NAME_OF(link_layer_names,
-						       rdma_port_get_link_layer(device, port)));
+		return sysfs_emit(buf, "%s\n",
+				  ib_port_is_ethernet(device, port) ? "Ethernet" : "InfiniBand");
 	}
 	return -EINVAL;
 }
@@ -252,20 +248,19 @@ static ssize_t show_counter(struct ib_device *device, u8 port, int index, char *
 	return result;
 }
 
-#define STAT(field) [offsetof(struct iw_protocol_stats, field) / sizeof(u64)] = #field
-
+/* In the order of struct iw_protocol_stats. */
 static const char *const protocol_stat_files[] = {
-	STAT(ipInReceives), STAT(ipInHdrErrors), STAT(ipInTooBigErrors), STAT(ipInNoRoutes),
-	STAT(ipInAddrErrors), STAT(ipInUnknownProtos), STAT(ipInTruncatedPkts),
-	STAT(ipInDiscards), STAT(ipInDelivers), STAT(ipOutForwDatagrams), STAT(ipOutRequests),
-	STAT(ipOutDiscards), STAT(ipOutNoRoutes), STAT(ipReasmTimeout), STAT(ipReasmReqds),
-	STAT(ipReasmOKs), STAT(ipReasmFails), STAT(ipFragOKs), STAT(ipFragFails),
-	STAT(ipFragCreates), STAT(ipInMcastPkts), STAT(ipOutMcastPkts), STAT(ipInBcastPkts),
-	STAT(ipOutBcastPkts), STAT(tcpRtoAlgorithm), STAT(tcpRtoMin), STAT(tcpRtoMax),
-	STAT(tcpMaxConn), STAT(tcpActiveOpens), STAT(tcpPassiveOpens), STAT(tcpAttemptFails),
-	STAT(tcpEstabResets), STAT(tcpCurrEstab), STAT(tcpInSegs), STAT(tcpOutSegs),
-	STAT(tcpRetransSegs), STAT(tcpInErrs), STAT(tcpOutRsts),
+	"ipInReceives", "ipInHdrErrors", "ipInTooBigErrors", "ipInNoRoutes", "ipInAddrErrors",
+	"ipInUnknownProtos", "ipInTruncatedPkts", "ipInDiscards", "ipInDelivers",
+	"ipOutForwDatagrams", "ipOutRequests", "ipOutDiscards", "ipOutNoRoutes", "ipReasmTimeout",
+	"ipReasmReqds", "ipReasmOKs", "ipReasmFails", "ipFragOKs", "ipFragFails", "ipFragCreates",
+	"ipInMcastPkts", "ipOutMcastPkts", "ipInBcastPkts", "ipOutBcastPkts", "tcpRtoAlgorithm",
+	"tcpRtoMin", "tcpRtoMax", "tcpMaxConn", "tcpActiveOpens", "tcpPassiveOpens",
+	"tcpAttemptFails", "tcpEstabResets", "tcpCurrEstab", "tcpInSegs", "tcpOutSegs",
+	"tcpRetransSegs", "tcpInErrs", "tcpOutRsts",
 };
+
+static_assert(ARRAY_SIZE(protocol_stat_files) * sizeof(u64) == sizeof(struct iw_protocol_stats));
 
 static ssize_t show_protocol_stat(struct ib_device *device, u8 port, int index, char *buf)
 {
@@ -317,7 +312,7 @@ int ib_sysfs_add_dirs(struct ib_device *device,
 	unsigned int port;
 	int err = 0;
 
-	ib_for_each_port(device, port)
+	for (port = rdma_start_port(device); port <= rdma_end_port(device); port++)
 		err = err ?: add_port(device, port, ports, port_callback);
 
 	if (!err && device->node_type == RDMA_NODE_RNIC && device->get_protocol_stats)

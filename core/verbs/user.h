@@ -15,7 +15,7 @@
 /* Lives on the dispatcher's stack while a command runs. */
 struct ib_command {
 	struct hlist_node node;
-	struct task_struct *task;
+	const void *task;		/* NULL if it has no private data */
 	struct ib_device *device;
 	struct ib_udata *udata;
 };
