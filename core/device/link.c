@@ -103,7 +103,6 @@ int ib_link_add(const char *type_name, const char *name, struct net_device *ndev
 	mutex_unlock(&links_lock);
 	return err;
 }
-IB_EXPORT_INTERNAL(ib_link_add);
 
 /* Returns -ENODEV if no link has that device index. */
 int ib_link_delete(u32 index)
@@ -122,7 +121,6 @@ int ib_link_delete(u32 index)
 	mutex_unlock(&links_lock);
 	return err;
 }
-IB_EXPORT_INTERNAL(ib_link_delete);
 
 static void reap_links(struct work_struct *work)
 {
@@ -147,7 +145,6 @@ void ib_links_flush(void)
 {
 	flush_work(&reap_work);
 }
-IB_EXPORT_INTERNAL(ib_links_flush);
 
 int rdma_link_register(const struct rdma_link_ops *ops)
 {

@@ -7,8 +7,11 @@
 
 #define object_of(res, type) container_of((struct ib_core_room *)(res), type, core)
 
-/* From a describer: the object is not on the port that was asked about. */
+/* From a describer: the object is on another port, or hidden from this reader. */
 #define SKIP 1
+
+/* QPs listed with an SRQ: more than the tool prints, and few enough for one message. */
+#define MAX_SHARERS 128
 
 static bool sees_keys(const struct nl_request *req)
 {
@@ -119,12 +122,56 @@ static int describe_mr(struct nl_request *req, struct ib_res *res)
 	       nla_put_u32(skb, RDMA_NLDEV_ATTR_RES_RKEY, mr->rkey);
 }
 
+/* Finds the first QP from *@id on that receives from @srq. */
+static bool next_sharer(const struct ib_srq *srq, unsigned long *id, u32 *qp_num)
+{
+	struct xarray *qps = &srq->device->core->resources[IB_RES_QP].entries;
+	struct ib_res *res;
+	bool found = false;
+
+	do {
+		/* A listed QP cannot be destroyed while we have the lock. */
+		xa_lock(qps);
+		res = xa_find(qps, id, ULONG_MAX, XA_PRESENT);
+		if (res) {
+			found = object_of(res, struct ib_qp)->srq == srq;
+			*qp_num = object_of(res, struct ib_qp)->qp_num;
+		}
+		xa_unlock(qps);
+		++*id;
+		cond_resched();
+	} while (res && !found);
+	return found;
+}
+
+/* The tool hides an SRQ that lacks this table. */
+static int put_sharers(struct sk_buff *skb, const struct ib_srq *srq)
+{
+	struct nlattr *entry, *table = nla_nest_start_noflag(skb, RDMA_NLDEV_ATTR_RES_QP);
+	int left = min(atomic_read(&srq->usecnt), MAX_SHARERS);
+	unsigned long id = 0;
+	u32 qp_num;
+
+	if (!table)
+		return -EMSGSIZE;
+
+	while (left-- && next_sharer(srq, &id, &qp_num)) {
+		entry = nla_nest_start_noflag(skb, RDMA_NLDEV_ATTR_RES_QP_ENTRY);
+		if (!entry || nla_put_u32(skb, RDMA_NLDEV_ATTR_RES_LQPN, qp_num))
+			return -EMSGSIZE;
+		nla_nest_end(skb, entry);
+	}
+	nla_nest_end(skb, table);
+	return 0;
+}
+
 static int describe_srq(struct nl_request *req, struct ib_res *res)
 {
 	struct ib_srq *srq = object_of(res, struct ib_srq);
 
 	return nla_put_u8(req->reply, RDMA_NLDEV_ATTR_RES_TYPE, srq->srq_type) ?:
-	       put_pd(req->reply, srq->pd);
+	       put_pd(req->reply, srq->pd) ?:
+	       put_sharers(req->reply, srq);
 }
 
 #define KIND(NAME, label, number, function) {						\
