@@ -160,7 +160,7 @@ int cma_mark_listening(struct cma_id *id, bool listening);
 
 /* device.c */
 extern struct kmem_cache *cma_id_cache;
-extern struct mutex cma_devices_lock;	/* covers cma_devices, and what says so above */
+extern struct mutex cma_devices_lock;
 extern struct list_head cma_devices;
 void cma_device_put(struct cma_device *cdev);
 int cma_attach(struct cma_id *id, const union addr_sock *local, struct cma_device *only);

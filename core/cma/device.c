@@ -11,6 +11,7 @@ static const struct cma_transport *const transports[] = {
 	&cma_iwarp,
 };
 
+/* Covers the list of devices, and each one's lists of ids and listens. */
 DEFINE_MUTEX(cma_devices_lock);
 LIST_HEAD(cma_devices);
 struct kmem_cache *cma_id_cache;

@@ -191,12 +191,13 @@ static struct cma_id *inherit(struct cma_id *listener)
 static int take_request(struct cma_id *id, struct cma_device *cdev,
 			const struct cma_request *request)
 {
+	struct rdma_dev_addr *link = &id->pub.route.addr.dev_addr;
 	int err;
 
 	mutex_lock(&id->lock);
 	*cma_src(id) = request->local;
 	*cma_dst(id) = request->remote;
-	err = rdma_translate_ip_net(id->pub.net, &request->local.sa, &id->pub.route.addr.dev_addr) ?:
+	err = rdma_translate_ip_net(id->pub.net, &request->local.sa, link) ?:
 	      cma_attach(id, &request->local, cdev);
 	if (!err) {
 		id->conn = request->conn;

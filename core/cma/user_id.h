@@ -20,7 +20,8 @@
  *
  * - To save a thread switch, the handler may run within rdma_resolve_addr() and
  *   rdma_resolve_route(), so their caller holds no lock that the handler takes.
- * - The handler returns non-zero only to refuse a connection request.
+ * - The handler makes no call on the id, and returns non-zero only to refuse a
+ *   connection request.
  * - Device removal does not wait for the id. After the handler has seen
  *   %RDMA_CM_EVENT_DEVICE_REMOVAL the connection is closed and the id's device
  *   becomes NULL. Calls fail with -ENODEV until the id is destroyed.
