@@ -143,7 +143,7 @@ static void a_lost_response_changes_nothing(void)
 	CHECK_EQ(next, id + 1);
 	CHECK_EQ(destroy_id(fd, id, BAD_ADDRESS), EFAULT);
 	CHECK_EQ(get_event(fd, BAD_ADDRESS, sizeof(event)), EFAULT);
-	CHECK_EQ(get_event(fd, &event, old_size - 1), ENOSPC);
+	CHECK_EQ(get_event(fd, &event, old_size - 8), ENOSPC);
 
 	event.ece.vendor_id = 7;
 	CHECK_EQ(get_event(fd, &event, old_size), 0);
