@@ -134,10 +134,8 @@ def test_bad_links_are_refused(local):
     assert [device["ifname"] for device in rdma(end, "dev")] == [end.device]
 
 
-def test_system(local):
-    [system] = rdma(local.server, "system")
-    assert system["netns"] in ("shared", "exclusive")
-    assert system["copy-on-fork"] == "on"
+def test_system(guest):
+    assert guest.run("rdma system").stdout.split() == ["netns", "shared", "copy-on-fork", "on"]
 
 
 def test_resources(local):
