@@ -18,12 +18,12 @@ static __always_inline void compat_copy_bulk(void *to, const void *from, size_t 
 	    static_cpu_has(X86_FEATURE_REP_GOOD)) {
 		size_t words = length / 8;
 
+		/* The odd bytes go with a word that overlaps the others. */
+		memcpy(to + length - 8, from + length - 8, 8);
 		asm volatile("rep movsq" : "+D" (to), "+S" (from), "+c" (words) : : "memory");
-		length %= 8;
-		if (!length)
-			return;
+	} else {
+		memcpy(to, from, length);
 	}
-	memcpy(to, from, length);
 }
 #else
 #define compat_copy_bulk memcpy

@@ -4,20 +4,33 @@
 
 #include <net/tcp.h>
 
-/* Queues part of a page on a locked socket, by reference and without waiting. */
-static inline int compat_tcp_send_page(struct sock *sk, struct page *page, u32 offset,
-				       u32 length, int flags)
+/*
+ * Queues @length bytes in @count pieces on a locked socket, by reference and
+ * without waiting. Returns how many TCP took, or its error.
+ */
+static inline int compat_tcp_send_pages(struct sock *sk, const struct bio_vec *pieces,
+					unsigned int count, u32 length)
 {
 #ifdef HAVE_MSG_SPLICE_PAGES
-	struct bio_vec piece = { .bv_page = page, .bv_offset = offset, .bv_len = length };
-	struct msghdr msg = {
-		.msg_flags = flags | MSG_SPLICE_PAGES | MSG_DONTWAIT | MSG_NOSIGNAL,
-	};
+	struct msghdr msg = { .msg_flags = MSG_SPLICE_PAGES | MSG_DONTWAIT | MSG_NOSIGNAL };
 
-	iov_iter_bvec(&msg.msg_iter, ITER_SOURCE, &piece, 1, length);
+	iov_iter_bvec(&msg.msg_iter, ITER_SOURCE, pieces, count, length);
 	return tcp_sendmsg_locked(sk, &msg, length);
 #else
-	return tcp_sendpage_locked(sk, page, offset, length, flags | MSG_DONTWAIT | MSG_NOSIGNAL);
+	int total = 0;
+
+	for (; count--; pieces++) {
+		int more = count ? MSG_MORE | MSG_SENDPAGE_NOTLAST : 0;
+		int sent = tcp_sendpage_locked(sk, pieces->bv_page, pieces->bv_offset,
+					       pieces->bv_len, more | MSG_DONTWAIT | MSG_NOSIGNAL);
+
+		if (sent < 0 && (!total || sent != -EAGAIN))
+			return sent;
+		total += max(sent, 0);
+		if (sent != pieces->bv_len)
+			break;
+	}
+	return total;
 #endif
 }
 

@@ -13,9 +13,8 @@
 /* Posts no more than this many trips apart follow each other closely. */
 #define CLOSE_TRIPS		4
 
-/* The requests that go at once, so that a short fixed sequence is never delayed. */
-#define HEAD_START		4
-#define WORTHWHILE_BATCH	4
+/* From this many requests, sending them together wins back more than the delay. */
+#define LONG_BURST		4
 
 void siw_burst_init(struct siw_burst *burst)
 {
@@ -30,6 +29,23 @@ static bool last_is_unreaped(const struct siw_qp *qp)
 	return !cqe || siw_slot_full(cqe);
 }
 
+/* Whether this post follows on one that the process did not wait for. */
+static bool continues(struct siw_burst *burst, const struct siw_qp *qp, bool unfinished, bool large)
+{
+	/* An answer to the peer is in too much of a hurry to look at the clock. */
+	if (READ_ONCE(burst->heard)) {
+		WRITE_ONCE(burst->heard, false);
+		burst->rung_at = 0;
+		return false;
+	}
+	burst->rung_at = local_clock();
+	if (burst->delayed || !(unfinished || last_is_unreaped(qp)))
+		return false;
+	/* Beside a large message a wasted delay is nothing, so any gap will do. */
+	return large || !burst->sent_at ||
+	       burst->rung_at - burst->sent_at <= CLOSE_TRIPS * burst->trip_ns;
+}
+
 /*
  * For each doorbell. @unfinished says that earlier requests have not completed.
  * Returns true if the task will see to this one; if not, the caller sends it
@@ -37,41 +53,28 @@ static bool last_is_unreaped(const struct siw_qp *qp)
  */
 bool siw_burst_delay(struct siw_burst *burst, struct siw_qp *qp, bool unfinished)
 {
+	bool large = siw_sq_next_length(&qp->sq) > SMALL_MESSAGE;
+	u32 earlier = qp->sq.ring.head - burst->start;
+
 	lockdep_assert_held(&qp->lock);
-	if (burst->lying)
-		burst->worthwhile = qp->sq.ring.head - burst->ring_head >= WORTHWHILE_BATCH;
-	burst->lying = false;
-
-	if (READ_ONCE(burst->heard) || !(unfinished || last_is_unreaped(qp))) {
-		WRITE_ONCE(burst->heard, false);
-		burst->rung_at = 0;
-		burst->streak = 0;
-		return false;
+	if (continues(burst, qp, unfinished, large)) {
+		burst->delayed = burst->habit || earlier >= LONG_BURST;
+	} else {
+		burst->habit = earlier >= LONG_BURST;
+		burst->start = qp->sq.ring.head;
+		burst->delayed = burst->habit && large;
 	}
-
-	burst->rung_at = local_clock();
-	if (!burst->streak || burst->rung_at - burst->sent_at <= CLOSE_TRIPS * burst->trip_ns)
-		burst->streak++;
-	else
-		burst->streak = 1;
-	if (burst->streak < (burst->worthwhile ? 1 : HEAD_START))
-		return false;
-
-	burst->lying = true;
-	burst->streak = 0;
-	burst->ring_head = qp->sq.ring.head;
-	soft_task_kick_after(&qp->task, burst->trip_ns);
-	return true;
+	if (burst->delayed)
+		soft_task_kick_at_lull(&qp->task, burst->trip_ns + burst->trip_ns / 2);
+	return burst->delayed;
 }
 
 void siw_burst_sent(struct siw_burst *burst, u32 bytes)
 {
 	u64 took;
 
-	if (!burst->rung_at)
-		return;
-	burst->sent_at = local_clock();
-	if (!bytes || bytes > SMALL_MESSAGE)
+	burst->sent_at = burst->rung_at ? local_clock() : 0;
+	if (!burst->rung_at || !bytes || bytes > SMALL_MESSAGE)
 		return;
 
 	/* Being preempted once must not lengthen the delays much. */

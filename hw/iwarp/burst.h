@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Noticing a process that posts a stream of requests, one call each.
+ * Noticing a process that posts a burst of requests, one call each.
  *
- * A trip through TCP costs many times what a small message does. So when posts
- * follow each other closely, and the process is not waiting for them, the next
- * is left in the ring for about as long as one trip takes. While it lies there
- * the provider rings no doorbell, and the task then sends the lot together.
- * A lone request, or a reply to the peer, is never delayed.
+ * A trip through TCP costs many times what a small message does. So when a post
+ * looks like part of a burst, it is left in the ring for about as long as one
+ * trip takes. While it lies there the provider rings no doorbell, and the task
+ * then sends the lot together. A small request that starts a burst, or stands
+ * alone, is never delayed.
  */
 #ifndef SIW_BURST_H
 #define SIW_BURST_H
@@ -17,13 +17,12 @@ struct siw_qp;
 
 /* Under the QP's lock, but for @heard. */
 struct siw_burst {
-	u64 sent_at;			/* when the last doorbell ended, if it was timed */
-	u64 rung_at;			/* when this one began, or 0 if it is not timed */
+	u64 rung_at;			/* when this doorbell began, or 0 if it is not timed */
+	u64 sent_at;			/* when the last one ended, likewise */
 	u32 trip_ns;			/* what sending a small message takes */
-	u32 ring_head;			/* when a request was last left lying */
-	u8 streak;			/* doorbells in a row that looked like a stream */
-	bool lying;
-	bool worthwhile;		/* the last delay gathered several requests */
+	u32 start;			/* the ring's head when this burst began */
+	bool delayed;			/* the last doorbell was, which ends a burst */
+	bool habit;			/* the burst before this one was long */
 	bool heard;			/* the peer has sent or written since the last doorbell */
 };
 

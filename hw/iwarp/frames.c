@@ -34,20 +34,41 @@ struct page_frag *siw_frames_buffer(u32 wanted)
 	return skb_page_frag_refill(wanted, buffer, GFP_ATOMIC | __GFP_NOWARN) ? buffer : NULL;
 }
 
+void siw_frames_drop(struct siw_frames *frames)
+{
+	while (frames->count)
+		put_page(frames->pieces[--frames->count].bv_page);
+	frames->length = 0;
+}
+
+/* @length is less than all. */
+static void drop_first(struct siw_frames *frames, u32 length)
+{
+	struct bio_vec *piece = frames->pieces;
+
+	frames->length -= length;
+	for (; length >= piece->bv_len; piece++, frames->count--) {
+		length -= piece->bv_len;
+		put_page(piece->bv_page);
+	}
+	piece->bv_offset += length;
+	piece->bv_len -= length;
+	memmove(frames->pieces, piece, frames->count * sizeof(*piece));
+}
+
 /* Returns 0 once TCP has all of @frames, -EAGAIN if it is full, or its error. */
-int siw_frames_push(struct siw_frames *frames, struct sock *sk, int flags)
+int siw_frames_push(struct siw_frames *frames, struct sock *sk)
 {
 	int sent;
 
 	sock_owned_by_me(sk);
 	if (!frames->length)
 		return 0;
-	sent = compat_tcp_send_page(sk, frames->page, frames->offset, frames->length, flags);
+	sent = compat_tcp_send_pages(sk, frames->pieces, frames->count, frames->length);
 	if (unlikely(sent < 0))
 		return sent;
 	if (unlikely(sent < frames->length)) {
-		frames->offset += sent;
-		frames->length -= sent;
+		drop_first(frames, sent);
 		return -EAGAIN;
 	}
 	siw_frames_drop(frames);

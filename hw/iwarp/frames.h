@@ -7,7 +7,8 @@
 #ifndef SIW_FRAMES_H
 #define SIW_FRAMES_H
 
-#include <linux/crc32c.h>
+#include <compat/crc32c.h>
+#include <linux/bvec.h>
 #include <net/sock.h>
 
 #include "wire.h"
@@ -15,22 +16,33 @@
 /* The room in an empty buffer, unless memory is fragmented. */
 #define SIW_FRAME_BUFFER	(PAGE_SIZE << SKB_FRAG_PAGE_ORDER)
 
-/* Whole FPDUs that TCP has yet to take. Holds the page while @length is not 0. */
+/* TCP makes full segments, and few acknowledgements, of what it is given at once. */
+#define SIW_FRAME_PIECES	17
+
+/* FPDUs that TCP has yet to take. Each piece holds its page. */
 struct siw_frames {
-	struct page *page;
-	u32 offset;
 	u32 length;
+	u32 count;
+	struct bio_vec pieces[SIW_FRAME_PIECES];
 };
 
 struct page_frag *siw_frames_buffer(u32 wanted);
-int siw_frames_push(struct siw_frames *frames, struct sock *sk, int flags);
+int siw_frames_push(struct siw_frames *frames, struct sock *sk);
+void siw_frames_drop(struct siw_frames *frames);
 void siw_frames_exit(void);
 
-static inline void siw_frames_drop(struct siw_frames *frames)
+/* Adds what has been written to @buffer since its offset was @start. */
+static inline void siw_frames_add(struct siw_frames *frames, struct page_frag *buffer, u32 start)
 {
-	if (frames->length)
-		put_page(frames->page);
-	frames->length = 0;
+	u32 length = buffer->offset - start;
+
+	if (!length)
+		return;
+	get_page(buffer->page);
+	frames->pieces[frames->count++] = (struct bio_vec) {
+		.bv_page = buffer->page, .bv_offset = start, .bv_len = length,
+	};
+	frames->length += length;
 }
 
 /*
@@ -43,7 +55,7 @@ static inline u32 siw_frame_seal(void *fpdu, u32 size, bool crc)
 
 	((struct fpdu_control *)fpdu)->length = htons(size - FPDU_LENGTH_SIZE);
 	memset(fpdu + size, 0, FPDU_CRC_SIZE);	/* more than the padding can be */
-	*(__le32 *)(fpdu + covered) = cpu_to_le32(crc ? ~crc32c(~0, fpdu, covered) : 0);
+	*(__le32 *)(fpdu + covered) = cpu_to_le32(crc ? ~compat_crc32c(~0, fpdu, covered) : 0);
 	return covered + FPDU_CRC_SIZE;
 }
 

@@ -37,7 +37,7 @@ static int send_the_rest(struct siw_linger *linger)
 
 	if (linger->unsent.length) {
 		lock_sock(sock->sk);
-		result = siw_frames_push(&linger->unsent, sock->sk, 0);
+		result = siw_frames_push(&linger->unsent, sock->sk);
 		release_sock(sock->sk);
 	}
 	if (result || !rest.iov_len)

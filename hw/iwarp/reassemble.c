@@ -23,13 +23,15 @@ static void enter_frags(struct siw_bytes *bytes)
 {
 	const struct skb_shared_info *info = skb_shinfo(bytes->skb);
 	const skb_frag_t *frag = &info->frags[bytes->next_frag];
+	const skb_frag_t *last = &info->frags[info->nr_frags];
+	const u8 *end = skb_frag_address(frag);
 
-	bytes->run = skb_frag_address(frag);
-	bytes->run_length = 0;
+	bytes->run = end;
 	do {
-		bytes->run_length += skb_frag_size(frag++);
-	} while (++bytes->next_frag < info->nr_frags &&
-		 skb_frag_address(frag) == bytes->run + bytes->run_length);
+		end += skb_frag_size(frag++);
+	} while (frag < last && skb_frag_address(frag) == end);
+	bytes->run_length = end - bytes->run;
+	bytes->next_frag = frag - info->frags;
 }
 
 /* Enters @skb at @offset, which lies within it. */
@@ -79,12 +81,20 @@ static void skip_until(struct siw_bytes *bytes, u32 left)
 }
 
 /* The size of the next FPDU, less padding and CRC. */
-static u32 peek_size(const struct siw_bytes *bytes)
+static u32 peek_size(struct siw_bytes *bytes)
 {
-	struct siw_bytes copy = *bytes;
+	struct siw_bytes copy;
 	__be16 length;
 
-	siw_bytes_read(&copy, &length, sizeof(length));
+	/* Here, so that the copies made of this position need not each do it. */
+	if (!bytes->run_length)
+		siw_bytes_next_run(bytes);
+	if (likely(bytes->run_length >= sizeof(length))) {
+		memcpy(&length, bytes->run, sizeof(length));
+	} else {
+		copy = *bytes;
+		siw_bytes_gather(&copy, &length, sizeof(length));
+	}
 	return FPDU_LENGTH_SIZE + ntohs(length);
 }
 

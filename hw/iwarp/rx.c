@@ -25,7 +25,7 @@ static bool crc_is_right(const struct siw_bytes *start, u32 length)
 	for (; length; length -= taken) {
 		const u8 *run = siw_bytes_take(&bytes, length, &taken);
 
-		crc = crc32c(crc, run, taken);
+		crc = compat_crc32c(crc, run, taken);
 	}
 	return crc == CRC_RESIDUE;
 }

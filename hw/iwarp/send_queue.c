@@ -24,6 +24,12 @@ bool siw_sq_has_work(const struct siw_send_queue *sq)
 	return sq->busy || siw_slot_full(sq_slot(sq, sq->ring.head));
 }
 
+/* A hint only: the first entry of the next request, unchecked. */
+u32 siw_sq_next_length(const struct siw_send_queue *sq)
+{
+	return READ_ONCE(sq_slot(sq, sq->ring.head)->sge[0].length);
+}
+
 /* Copies the next request out of the ring, and makes it safe to complete. */
 static bool fetch(struct siw_qp *qp)
 {
@@ -76,9 +82,8 @@ static enum ib_wc_status check_request(struct siw_qp *qp, struct siw_wqe *wqe)
 		return IB_WC_LOC_LEN_ERR;
 	wqe->length = length;
 
-	/* A lone source entry is checked as it is copied. */
-	if ((read || sqe->num_sge > 1) &&
-	    soft_check_list(qp->ib.pd, list, sqe->num_sge, read ? IB_ACCESS_LOCAL_WRITE : 0))
+	/* A lone entry is checked as it is copied. */
+	if (sqe->num_sge > 1 && soft_check_list(qp->ib.pd, list, sqe->num_sge, 0))
 		return IB_WC_LOC_PROT_ERR;
 	return IB_WC_SUCCESS;
 }

@@ -73,6 +73,7 @@ struct siw_wqe *siw_sq_current(struct siw_qp *qp);
 void siw_sq_change_region(struct siw_qp *qp, struct siw_wqe *wqe);
 
 bool siw_sq_has_work(const struct siw_send_queue *sq);
+u32 siw_sq_next_length(const struct siw_send_queue *sq);
 void siw_sq_succeed(struct siw_qp *qp, const struct siw_receipt *receipt);
 void siw_sq_fail(struct siw_qp *qp, enum ib_wc_status status);
 void siw_sq_blame(struct siw_qp *qp, enum ib_wc_status status);

@@ -10,6 +10,9 @@
 /* A message too long for any buffer is cut, but not into pieces smaller than this. */
 #define MIN_PIECE	SZ_2K
 
+/* Bounds a run whose requests carry few bytes, or none. */
+#define MAX_ROUNDS	16
+
 /* RFC 6581 leaves the STag of a zero-length write open. Some RNICs refuse zero. */
 #define RTR_STAG	1
 
@@ -156,6 +159,12 @@ static bool must_wait(const struct siw_stream *stream, const struct siw_wqe *wqe
 			     (siw_op_is_read(wqe->sqe.opcode) && tx->reads == stream->qp->ord));
 }
 
+static bool sink_is_usable(struct siw_qp *qp, const struct siw_wqe *wqe)
+{
+	return !soft_check_list(qp->ib.pd, siw_sge_list(wqe->sqe.sge), wqe->sqe.num_sge,
+				IB_ACCESS_LOCAL_WRITE);
+}
+
 /* The next request that has something to send now. Deals with any others on the way. */
 static struct siw_wqe *next_request(struct siw_stream *stream)
 {
@@ -173,6 +182,8 @@ static struct siw_wqe *next_request(struct siw_stream *stream)
 			siw_sq_change_region(qp, wqe);
 			if (!wqe->status)
 				launch(stream);
+		} else if (siw_op_is_read(wqe->sqe.opcode) && !sink_is_usable(qp, wqe)) {
+			wqe->status = IB_WC_LOC_PROT_ERR;
 		} else {
 			return wqe;
 		}
@@ -297,7 +308,7 @@ static u32 room_wanted(const struct siw_message *message)
 
 enum fill_result { FILL_ALL, FILL_PART, FILL_NO_MEMORY };
 
-static enum fill_result fill(struct siw_stream *stream)
+static enum fill_result fill_buffer(struct siw_stream *stream)
 {
 	struct siw_tx *tx = &stream->tx;
 	struct page_frag *buffer;
@@ -317,10 +328,28 @@ static enum fill_result fill(struct siw_stream *stream)
 		more = have_message(stream);
 	} while (more && room_wanted(&tx->message) <= buffer->size - buffer->offset);
 
-	tx->unsent = (struct siw_frames) { buffer->page, start, buffer->offset - start };
-	if (tx->unsent.length)
-		get_page(buffer->page);
+	siw_frames_add(&tx->unsent, buffer, start);
 	return more ? FILL_PART : FILL_ALL;
+}
+
+/* Frames no more than TCP looks ready to take, since nothing accounts for the rest. */
+static enum fill_result fill_buffers(struct siw_stream *stream)
+{
+	struct siw_frames *unsent = &stream->tx.unsent;
+	struct socket *sock = stream->sock;
+	enum fill_result filled;
+
+	do {
+		local_bh_disable();
+		filled = fill_buffer(stream);
+		local_bh_enable();
+		if (filled != FILL_PART || unsent->count == SIW_FRAME_PIECES)
+			return filled;
+	} while ((int)unsent->length < sk_stream_wspace(sock->sk));
+
+	/* TCP enlarges its buffer only for a sender that has run out of room. */
+	set_bit(SOCK_NOSPACE, &sock->flags);
+	return filled;
 }
 
 /* Completes the oldest requests, as far as they are finished. */
@@ -355,8 +384,8 @@ static bool may_start(struct siw_stream *stream)
 	return false;
 }
 
-/* Sends one buffer, and adds its length to @bytes. Returns whether more may follow. */
-static bool send_buffer(struct siw_stream *stream, u32 *bytes)
+/* Sends one batch, and adds its length to @bytes. Returns whether more may follow. */
+static bool send_batch(struct siw_stream *stream, u32 *bytes)
 {
 	bool resumed = stream->tx.unsent.length;
 	enum fill_result filled = FILL_ALL;
@@ -367,13 +396,11 @@ static bool send_buffer(struct siw_stream *stream, u32 *bytes)
 	if (unlikely(tx->start) && !may_start(stream))
 		return false;
 	if (!resumed) {
-		local_bh_disable();
-		filled = fill(stream);
-		local_bh_enable();
+		filled = fill_buffers(stream);
 		*bytes += tx->unsent.length;
 	}
 
-	err = siw_frames_push(&tx->unsent, stream->sock->sk, filled == FILL_PART ? MSG_MORE : 0);
+	err = siw_frames_push(&tx->unsent, stream->sock->sk);
 	if (unlikely(err)) {
 		/* TCP kicks the task when it has room again. */
 		if (err != -EAGAIN)
@@ -396,12 +423,12 @@ u32 siw_tx_run(struct siw_stream *stream)
 	bool more;
 
 	lockdep_assert_held(&stream->qp->lock);
-	/* Letting go of the socket between buffers lets TCP take in acknowledgements. */
+	/* Letting go of the socket between batches lets TCP take in acknowledgements. */
 	do {
 		lock_sock(sk);
-		more = send_buffer(stream, &bytes);
+		more = send_batch(stream, &bytes);
 		release_sock(sk);
-	} while (more && ++rounds < SIW_ENGINE_BUDGET / SIW_FRAME_BUFFER);
+	} while (more && bytes < SIW_ENGINE_BUDGET && ++rounds < MAX_ROUNDS);
 
 	if (more)
 		soft_task_kick(&stream->qp->task);

@@ -5,8 +5,9 @@
 
 #include "cursor.h"
 
-static enum soft_fault check_access(const struct soft_region *region, const struct ib_pd *pd,
-				    const struct ib_sge *sge, int access)
+static __always_inline enum soft_fault
+check_access(const struct soft_region *region, const struct ib_pd *pd, const struct ib_sge *sge,
+	     int access)
 {
 	u64 offset = sge->addr - region->iova;
 
@@ -25,38 +26,39 @@ static enum soft_fault check_access(const struct soft_region *region, const stru
 	return SOFT_OK;
 }
 
-static bool by_dma_address(const struct soft_cursor *cursor)
+/* Notes in @cursor the region that it locks, even if that refuses the access. */
+static __always_inline enum soft_fault lock_region(struct soft_cursor *cursor,
+						   const struct ib_sge *sge)
 {
-	return !cursor->region || cursor->region->kind == SOFT_REGION_DMA;
+	struct soft_region *region = soft_region_find(cursor->pd, sge->lkey);
+
+	cursor->region = region;
+	if (likely(region)) {
+		read_lock(&region->lock);
+		return check_access(region, cursor->pd, sge, cursor->access);
+	}
+	/* The device's own key has no region: kernel QPs would all write its lock. */
+	if (sge->lkey == SOFT_LOCAL_DMA_KEY && !cursor->pd->uobject &&
+	    !(cursor->access & ~IB_ACCESS_LOCAL_WRITE))
+		return SOFT_OK;
+	return SOFT_BAD_KEY;
 }
 
-static enum soft_fault lock_region(struct soft_cursor *cursor, const struct ib_sge *sge)
+static bool by_dma_address(const struct soft_region *region)
 {
-	struct soft_region *region;
-
-	/* The device's own key has no region: kernel QPs would all write its lock. */
-	if (sge->lkey == SOFT_LOCAL_DMA_KEY) {
-		if (cursor->pd->uobject || (cursor->access & ~IB_ACCESS_LOCAL_WRITE))
-			return SOFT_BAD_KEY;
-		return SOFT_OK;
-	}
-	region = soft_region_find(cursor->pd, sge->lkey);
-	if (!region)
-		return SOFT_BAD_KEY;
-	read_lock(&region->lock);
-	cursor->region = region;
-	return check_access(region, cursor->pd, sge, cursor->access);
+	return !region || region->kind == SOFT_REGION_DMA;
 }
 
 /* Moves on to the next entry that has bytes to give. */
-static enum soft_fault open_entry(struct soft_cursor *cursor)
+static __always_inline enum soft_fault open_entry(struct soft_cursor *cursor)
 {
 	const struct ib_sge *sge = cursor->sge;
+	const struct soft_region *region;
 	u32 skip = cursor->skip;
 	enum soft_fault fault;
 
 	soft_cursor_end(cursor);
-	for (; skip >= sge->length; sge++)
+	for (; unlikely(skip >= sge->length); sge++)
 		skip -= sge->length;
 	cursor->sge = sge + 1;
 	cursor->skip = 0;
@@ -64,50 +66,67 @@ static enum soft_fault open_entry(struct soft_cursor *cursor)
 	fault = lock_region(cursor, sge);
 	if (unlikely(fault))
 		return fault;
-	cursor->next = sge->addr + skip;
-	if (by_dma_address(cursor)) {
-		/* This takes a step for each page, so only the first visit pays. */
-		if (!skip && !soft_dma_is_ram(sge->addr, sge->length))
-			return SOFT_BAD_RANGE;
-	} else {
-		cursor->next += cursor->region->lead - cursor->region->iova;
-	}
+	region = cursor->region;
 	cursor->left = sge->length - skip;
+	cursor->next = sge->addr + skip;
+	if (!by_dma_address(region))
+		cursor->next += region->lead - region->iova;
+	/* This takes a step for each page, so only the first visit pays. */
+	else if (!skip && !soft_dma_is_ram(sge->addr, sge->length))
+		return SOFT_BAD_RANGE;
 	return SOFT_OK;
 }
 
-static __always_inline enum soft_fault find_run(struct soft_cursor *cursor)
+/* Takes neighbouring pages together, as far as @wanted: huge pages have many. */
+static __always_inline u32 user_run(struct soft_cursor *cursor, u32 wanted)
 {
-	const struct soft_region *region;
+	struct page **page = cursor->region->pages + (cursor->next >> PAGE_SHIFT);
+	u32 offset = offset_in_page(cursor->next);
+	u32 length = PAGE_SIZE - offset;
+
+	cursor->run = page_address(*page) + offset;
+	for (; length < wanted && page_to_pfn(page[1]) == page_to_pfn(page[0]) + 1; page++)
+		length += PAGE_SIZE;
+	return length;
+}
+
+static __always_inline u32 block_run(struct soft_cursor *cursor)
+{
+	const struct soft_region *region = cursor->region;
+	u32 size = 1U << region->block_shift;
+	u32 offset = cursor->next & (size - 1);
+
+	cursor->run = region->blocks[cursor->next >> region->block_shift] + offset;
+	return size - offset;
+}
+
+/* Finds the next run, of no more than @wanted bytes. */
+static __always_inline enum soft_fault next_run(struct soft_cursor *cursor, u32 wanted)
+{
 	u32 length;
 
-	if (cursor->run_length)
-		return SOFT_OK;
 	if (!cursor->left) {
 		enum soft_fault fault = open_entry(cursor);
 
 		if (unlikely(fault))
 			return fault;
 	}
-
-	region = cursor->region;
-	length = cursor->left;
-	if (by_dma_address(cursor)) {
+	length = min(wanted, cursor->left);
+	if (by_dma_address(cursor->region))
 		cursor->run = phys_to_virt(cursor->next);
-	} else {
-		size_t block = cursor->next >> region->block_shift;
-		u32 size = 1U << region->block_shift;
-		u32 offset = cursor->next & (size - 1);
-
-		cursor->run = region->umem ? page_address(region->umem->pages[block]) :
-					     region->blocks[block];
-		cursor->run += offset;
-		length = min(length, size - offset);
-	}
+	else if (cursor->region->pages)
+		length = min(length, user_run(cursor, length));
+	else
+		length = min(length, block_run(cursor));
 	cursor->run_length = length;
 	cursor->left -= length;
 	cursor->next += length;
 	return SOFT_OK;
+}
+
+static __always_inline enum soft_fault find_run(struct soft_cursor *cursor, u32 wanted)
+{
+	return cursor->run_length ? SOFT_OK : next_run(cursor, wanted);
 }
 
 static __always_inline void advance(struct soft_cursor *cursor, u32 length)
@@ -121,7 +140,7 @@ static __always_inline void place(u8 *to, const u8 *from, u32 length, bool last)
 {
 	u8 byte = from[length - 1];
 
-	if (unlikely(to < from + length && from < to + length))
+	if (unlikely(abs(to - from) < length))
 		memmove(to, from, length - last);
 	else
 		compat_copy_bulk(to, from, length - last);
@@ -152,7 +171,7 @@ IB_EXPORT_INTERNAL(soft_check_list);
 enum soft_fault soft_cursor_read(struct soft_cursor *from, void *to, u32 length)
 {
 	while (length) {
-		enum soft_fault fault = find_run(from);
+		enum soft_fault fault = find_run(from, length);
 		u32 step;
 
 		if (unlikely(fault))
@@ -170,7 +189,7 @@ IB_EXPORT_INTERNAL(soft_cursor_read);
 enum soft_fault soft_cursor_write(struct soft_cursor *to, const void *from, u32 length)
 {
 	while (length) {
-		enum soft_fault fault = find_run(to);
+		enum soft_fault fault = find_run(to, length);
 		u32 step;
 
 		if (unlikely(fault))
@@ -193,10 +212,10 @@ struct soft_faults soft_cursor_copy(struct soft_cursor *to, struct soft_cursor *
 	while (length) {
 		u32 step;
 
-		faults.from = find_run(from);
+		faults.from = find_run(from, length);
 		if (unlikely(faults.from))
 			break;
-		faults.to = find_run(to);
+		faults.to = find_run(to, length);
 		if (unlikely(faults.to))
 			break;
 		step = min3(length, to->run_length, from->run_length);

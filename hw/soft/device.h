@@ -9,11 +9,17 @@
 
 #define SOFT_PORT	1
 
+#define SOFT_REGION_CACHE	1024
+
+struct soft_region;
+
 struct soft_device {
 	struct ib_device ib;		/* first, for ib_alloc_device() */
 	struct xarray regions;		/* by the index in a key */
 	u32 next_region;
 	u8 mac[ETH_ALEN];		/* made up if the interface has none */
+	/* Saves walking @regions. A region keeps its slot, if it got one, for life. */
+	struct soft_region *region_cache[SOFT_REGION_CACHE];
 };
 
 static inline struct soft_device *to_soft_device(struct ib_device *ibdev)

@@ -46,11 +46,13 @@ static int __init soft_module_init(void)
 	soft_dma_device->coherent_dma_mask = DMA_BIT_MASK(64);
 	soft_dma_device->dma_mask = &soft_dma_device->coherent_dma_mask;
 	compat_set_dma_coherent(soft_dma_device);
+	soft_lulls_init();
 	return 0;
 }
 
 static void __exit soft_module_exit(void)
 {
+	soft_lulls_exit();
 	root_device_unregister(soft_dma_device);
 	destroy_workqueue(soft_workqueue);
 }

@@ -56,17 +56,17 @@ static void region_free(struct soft_region *region)
 static struct ib_mr *region_publish(struct soft_region *region)
 {
 	struct soft_device *dev = to_soft_device(region->pd->device);
-	u32 index;
 
-	if (xa_alloc_cyclic(&dev->regions, &index, region, INDEXES, &dev->next_region,
+	if (xa_alloc_cyclic(&dev->regions, &region->index, region, INDEXES, &dev->next_region,
 			    GFP_KERNEL) < 0) {
 		region_free(region);
 		return ERR_PTR(-ENOMEM);
 	}
 	write_lock_bh(&region->lock);
-	region->key = index << 8 | (u8)get_random_u32();
+	region->key = region->index << 8 | (u8)get_random_u32();
 	region->valid = region->kind != SOFT_REGION_FAST;
 	write_unlock_bh(&region->lock);
+	cmpxchg(&dev->region_cache[region->index % SOFT_REGION_CACHE], NULL, region);
 	region->ib.lkey = region->key;
 	region->ib.rkey = region->key;
 	return &region->ib;
@@ -90,7 +90,7 @@ static struct ib_mr *soft_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u
 		return ERR_PTR(-ENOMEM);
 	}
 	region->umem = umem;
-	region->block_shift = PAGE_SHIFT;
+	region->pages = umem->pages;
 	region->lead = offset_in_page(start);
 	region->iova = iova;
 	region->length = length;
@@ -128,15 +128,15 @@ static struct ib_mr *soft_alloc_fast_reg_mr(struct ib_pd *pd, int max_blocks)
 static int soft_dereg_mr(struct ib_mr *mr)
 {
 	struct soft_region *region = container_of(mr, struct soft_region, ib);
-	u32 index;
+	struct soft_device *dev = to_soft_device(mr->device);
 
 	/* Whoever has already found the region sees that it belongs to nobody. */
 	write_lock_bh(&region->lock);
 	region->valid = false;
 	region->pd = NULL;
-	index = region->key >> 8;
 	write_unlock_bh(&region->lock);
-	xa_erase(&to_soft_device(mr->device)->regions, index);
+	cmpxchg(&dev->region_cache[region->index % SOFT_REGION_CACHE], region, NULL);
+	xa_erase(&dev->regions, region->index);
 	region_free(region);
 	return 0;
 }

@@ -43,6 +43,7 @@ struct soft_region {
 	struct ib_mr ib;
 	rwlock_t lock;			/* the fields from @key to @length, and @blocks */
 	enum soft_region_kind kind;
+	u32 index;
 	u32 key;
 	bool valid;
 	u8 block_shift;
@@ -52,6 +53,7 @@ struct soft_region {
 	u64 length;
 	struct ib_pd *pd;
 	struct ib_umem *umem;
+	struct page **pages;		/* the umem's */
 	void **blocks;
 	u32 max_blocks;
 	struct rcu_head rcu;
@@ -60,7 +62,13 @@ struct soft_region {
 /* Softirqs must be off: they stand for the RCU read lock. */
 static inline struct soft_region *soft_region_find(const struct ib_pd *pd, u32 key)
 {
-	return xa_load(&to_soft_device(pd->device)->regions, key >> 8);
+	struct soft_device *dev = to_soft_device(pd->device);
+	u32 index = key >> 8;
+	struct soft_region *region = READ_ONCE(dev->region_cache[index % SOFT_REGION_CACHE]);
+
+	if (likely(region && region->index == index))
+		return region;
+	return xa_load(&dev->regions, index);
 }
 
 /* The arguments of IB_WR_FAST_REG_MR, as a send queue keeps them. */

@@ -13,12 +13,15 @@ void soft_task_init(struct soft_task *task, work_func_t func)
 {
 	INIT_WORK(&task->work, func);
 	hrtimer_setup(&task->timer, delay_over, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	task->lull = NULL;
+	INIT_LIST_HEAD(&task->lull_node);
 }
 IB_EXPORT_INTERNAL(soft_task_init);
 
 /* Nothing, the task's own function included, may kick the task any more. */
 void soft_task_cancel(struct soft_task *task)
 {
+	soft_task_leave_lull(task);
 	hrtimer_cancel(&task->timer);
 	cancel_work_sync(&task->work);
 }

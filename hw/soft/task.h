@@ -8,6 +8,8 @@
 #include <linux/workqueue.h>
 #include <rdma/ib_verbs.h>
 
+struct soft_lull;
+
 extern struct workqueue_struct *soft_workqueue;
 
 /*
@@ -17,6 +19,8 @@ extern struct workqueue_struct *soft_workqueue;
 struct soft_task {
 	struct work_struct work;
 	struct hrtimer timer;
+	struct soft_lull *lull;
+	struct list_head lull_node;
 };
 
 void soft_task_init(struct soft_task *task, work_func_t func);
@@ -33,6 +37,12 @@ static inline void soft_task_kick_after(struct soft_task *task, u64 nsecs)
 {
 	hrtimer_start(&task->timer, ns_to_ktime(nsecs), HRTIMER_MODE_REL);
 }
+
+/* lull.c */
+void soft_task_kick_at_lull(struct soft_task *task, u32 nsecs);
+void soft_task_leave_lull(struct soft_task *task);
+void soft_lulls_init(void);
+void soft_lulls_exit(void);
 
 /*
  * The asynchronous events of one CQ, QP or SRQ. They reach the consumer from a
