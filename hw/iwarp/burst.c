@@ -65,7 +65,7 @@ bool siw_burst_delay(struct siw_burst *burst, struct siw_qp *qp, bool unfinished
 		burst->delayed = burst->habit && large;
 	}
 	if (burst->delayed)
-		soft_task_kick_at_lull(&qp->task, burst->trip_ns + burst->trip_ns / 2);
+		soft_task_kick_at_lull(&qp->task, burst->trip_ns * (large ? 2 : 3) / 2);
 	return burst->delayed;
 }
 

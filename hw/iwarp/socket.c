@@ -73,13 +73,12 @@ struct socket *siw_socket_listen(const struct iw_cm_id *id)
 	return IS_ERR(sock) ? sock : socket_or_error(sock, start_listening(sock, id));
 }
 
-static int start_connecting(struct socket *sock, const struct iw_cm_id *id)
+static int start_connecting(struct socket *sock, const struct iw_cm_id *id, bool new_port)
 {
 	struct sockaddr_in6 local = id->local_addr6, remote = id->remote_addr6;
 	int err = 0;
 
-	/* The CM's choice of port may be in use by TCP. TCP's own never is. */
-	if (id->flags & IW_CM_ANY_PORT) {
+	if (new_port) {
 		local.sin6_port = 0;
 		err = set_option(sock, SOL_IP, IP_BIND_ADDRESS_NO_PORT, 1);
 	}
@@ -91,12 +90,23 @@ static int start_connecting(struct socket *sock, const struct iw_cm_id *id)
 	return err == -EINPROGRESS ? 0 : err;
 }
 
-/* Does not wait for the peer. */
-struct socket *siw_socket_connect(const struct iw_cm_id *id)
+static struct socket *connect_socket(const struct iw_cm_id *id, bool new_port)
 {
 	struct socket *sock = open_socket(id);
 
-	return IS_ERR(sock) ? sock : socket_or_error(sock, start_connecting(sock, id));
+	return IS_ERR(sock) ? sock : socket_or_error(sock, start_connecting(sock, id, new_port));
+}
+
+/* Does not wait for the peer. */
+struct socket *siw_socket_connect(const struct iw_cm_id *id)
+{
+	struct socket *sock = connect_socket(id, false);
+	int err = PTR_ERR_OR_ZERO(sock);
+
+	/* The consumer may already have seen the CM's port, but TCP may be using it. */
+	if ((err == -EADDRINUSE || err == -EADDRNOTAVAIL) && (id->flags & IW_CM_ANY_PORT))
+		return connect_socket(id, true);
+	return sock;
 }
 
 static int get_address(struct socket *sock, struct sockaddr_in6 *address, int peer)

@@ -136,14 +136,14 @@ static __always_inline void advance(struct soft_cursor *cursor, u32 length)
 }
 
 /* Consumers poll on the last byte of a message to learn that all of it is there. */
-static __always_inline void place(u8 *to, const u8 *from, u32 length, bool last)
+static __always_inline void place(u8 *to, const u8 *from, u32 length, bool last, bool vectors)
 {
 	u8 byte = from[length - 1];
 
 	if (unlikely(abs(to - from) < length))
 		memmove(to, from, length - last);
 	else
-		compat_copy_bulk(to, from, length - last);
+		compat_copy(to, from, length - last, vectors);
 	if (last) {
 		/* Pairs with whatever orders the consumer's reads after its poll. */
 		smp_wmb();
@@ -170,43 +170,52 @@ IB_EXPORT_INTERNAL(soft_check_list);
 
 enum soft_fault soft_cursor_read(struct soft_cursor *from, void *to, u32 length)
 {
+	bool vectors = compat_copy_begin(length);
+	enum soft_fault fault = SOFT_OK;
+
 	while (length) {
-		enum soft_fault fault = find_run(from, length);
 		u32 step;
 
+		fault = find_run(from, length);
 		if (unlikely(fault))
-			return fault;
+			break;
 		step = min(length, from->run_length);
-		compat_copy_bulk(to, from->run, step);
+		compat_copy(to, from->run, step, vectors);
 		advance(from, step);
 		to += step;
 		length -= step;
 	}
-	return SOFT_OK;
+	compat_copy_end(vectors);
+	return fault;
 }
 IB_EXPORT_INTERNAL(soft_cursor_read);
 
 enum soft_fault soft_cursor_write(struct soft_cursor *to, const void *from, u32 length)
 {
+	bool vectors = compat_copy_begin(length);
+	enum soft_fault fault = SOFT_OK;
+
 	while (length) {
-		enum soft_fault fault = find_run(to, length);
 		u32 step;
 
+		fault = find_run(to, length);
 		if (unlikely(fault))
-			return fault;
+			break;
 		step = min(length, to->run_length);
 		length -= step;
-		place(to->run, from, step, !length);
+		place(to->run, from, step, !length, vectors);
 		advance(to, step);
 		from += step;
 	}
-	return SOFT_OK;
+	compat_copy_end(vectors);
+	return fault;
 }
 IB_EXPORT_INTERNAL(soft_cursor_write);
 
 /* The two may overlap, with a result as undefined as it is on a wire. */
 struct soft_faults soft_cursor_copy(struct soft_cursor *to, struct soft_cursor *from, u32 length)
 {
+	bool vectors = compat_copy_begin(length);
 	struct soft_faults faults = {};
 
 	while (length) {
@@ -220,10 +229,11 @@ struct soft_faults soft_cursor_copy(struct soft_cursor *to, struct soft_cursor *
 			break;
 		step = min3(length, to->run_length, from->run_length);
 		length -= step;
-		place(to->run, from->run, step, !length);
+		place(to->run, from->run, step, !length, vectors);
 		advance(to, step);
 		advance(from, step);
 	}
+	compat_copy_end(vectors);
 	return faults;
 }
 IB_EXPORT_INTERNAL(soft_cursor_copy);
