@@ -43,8 +43,9 @@ static struct listener *listen_to(struct kunit *test, struct mock_hca *mock)
 
 static void dispatch(struct mock_hca *mock, u8 port, enum ib_event_type type)
 {
-	struct ib_event event = { .device = &mock->device, .element.port_num = port, .event = type };
+	struct ib_event event = { .device = &mock->device, .event = type };
 
+	event.element.port_num = port;
 	ib_dispatch_event(&event);
 }
 

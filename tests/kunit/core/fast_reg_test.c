@@ -19,7 +19,7 @@ static const struct example {
 } examples[] = {
 	{ "offset at both ends", 12, { { 0x1100, 0x1f00 }, { 0x9000, 0x80 } }, 2,
 	  2, 0x1f80, { 0x1000, 0x2000, 0x9000 } },
-	{ "entries that share a page", 12, { { 0x1000, 0x200 }, { 0x1200, 0x200 }, { 0x1400, 0xe00 } },
+	{ "shared page", 12, { { 0x1000, 0x200 }, { 0x1200, 0x200 }, { 0x1400, 0xe00 } },
 	  3, 3, 0x1200, { 0x1000, 0x2000 } },
 	{ "entries that meet at a boundary", 12, { { 0x1000, 0x1000 }, { 0x2000, 1 } }, 2,
 	  2, 0x1001, { 0x1000, 0x2000 } },
@@ -55,7 +55,8 @@ static void a_scatterlist_becomes_a_region(struct kunit *test)
 		sg_dma_address(&sg[i]) = example->entries[i].addr;
 		sg_dma_len(&sg[i]) = example->entries[i].size;
 	}
-	KUNIT_ASSERT_EQ(test, ib_sg_to_fast_reg(&wr, &list, sg, example->nents, example->page_shift),
+	KUNIT_ASSERT_EQ(test, ib_sg_to_fast_reg(&wr, &list, sg, example->nents,
+						example->page_shift),
 			example->result);
 	KUNIT_EXPECT_MEMEQ(test, pages, example->pages, sizeof(pages));
 	if (example->result < 0)

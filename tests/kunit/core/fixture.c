@@ -35,8 +35,9 @@ struct mock_hca *fixture_register(struct kunit *test)
 
 void fixture_event(struct mock_hca *mock, u8 port, enum ib_event_type type)
 {
-	struct ib_event event = { .device = &mock->device, .element.port_num = port, .event = type };
+	struct ib_event event = { .device = &mock->device, .event = type };
 
+	event.element.port_num = port;
 	ib_dispatch_event(&event);
 	flush_work(&mock->device.core->event_work);
 }

@@ -180,7 +180,8 @@ static void reregistering_moves_a_region(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, mr->length, 0x1200);
 	KUNIT_EXPECT_EQ(test, ib_rereg_phys_mr(mr, IB_MR_REREG_PD, other, NULL, 0, 0, NULL), 0);
 	KUNIT_EXPECT_EQ(test, ib_dealloc_pd(other), -EBUSY);
-	KUNIT_EXPECT_EQ(test, ib_rereg_phys_mr(mr, IB_MR_REREG_TRANS, NULL, buffers, 1, 0, &iova), 0);
+	KUNIT_EXPECT_EQ(test, ib_rereg_phys_mr(mr, IB_MR_REREG_TRANS, NULL, buffers, 1, 0, &iova),
+			0);
 	KUNIT_EXPECT_TRUE(test, mr->pd == other && mr->length == 0x1000 && mr->iova == 0x5000);
 	KUNIT_EXPECT_EQ(test, ib_dereg_mr(mr) ?: ib_dealloc_pd(other), 0);
 }

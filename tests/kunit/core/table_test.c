@@ -67,7 +67,8 @@ static void only_these_transitions_exist(struct kunit *test)
 	/* A raw IPv6 QP has no attributes to get in the way. */
 	for (from = 0; from < ARRAY_SIZE(exists); from++)
 		for (to = 0; to < ARRAY_SIZE(exists); to++)
-			KUNIT_EXPECT_EQ_MSG(test, !!ib_modify_qp_is_ok(from, to, IB_QPT_RAW_IPV6, 0),
+			KUNIT_EXPECT_EQ_MSG(test,
+					    !!ib_modify_qp_is_ok(from, to, IB_QPT_RAW_IPV6, 0),
 					    exists[from][to] == 'y', "%d to %d", from, to);
 	KUNIT_EXPECT_FALSE(test, ib_modify_qp_is_ok(IB_QPS_RTS, IB_QPS_ERR, IB_QPT_MAX, 0));
 }

@@ -82,7 +82,8 @@ static void chunks_cover_the_pages_in_order(struct kunit *test)
 	page = 0;
 	list_for_each_entry(chunk, &umem->chunk_list, list)
 		for (i = 0; i < chunk->nmap; i++, page++)
-			KUNIT_EXPECT_EQ(test, *(int *)__va(sg_dma_address(&chunk->page_list[i])), page);
+			KUNIT_EXPECT_EQ(test, *(int *)__va(sg_dma_address(&chunk->page_list[i])),
+					page);
 	KUNIT_EXPECT_EQ(test, page, PAGES);
 
 	ib_umem_release(umem);
@@ -186,6 +187,10 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite suite = { .name = "keel-umem", .init = make_context, .test_cases = cases };
+static struct kunit_suite suite = {
+	.name = "keel-umem",
+	.init = make_context,
+	.test_cases = cases,
+};
 
 kunit_test_suite(suite);
