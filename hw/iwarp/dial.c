@@ -41,7 +41,7 @@ static int become_stream(struct siw_qp *qp, struct siw_dial *dial,
 			 const struct siw_mpa_message *reply)
 {
 	bool crc = (dial->request.flags | reply->flags) & MPA_CRC;
-	__be16 port = inet_sk(dial->sock->sk)->inet_sport;
+	struct sock *sk = dial->sock->sk;
 	int err;
 
 	if ((reply->flags & MPA_MARKERS) ||
@@ -55,9 +55,10 @@ static int become_stream(struct siw_qp *qp, struct siw_dial *dial,
 
 	siw_watch_stop(&dial->watch, dial->sock);
 	hrtimer_cancel(&qp->task.timer);
-	siw_report_accepted(qp, &reply->terms, port);
+	siw_report_accepted(qp, &reply->terms, inet_sk(sk)->inet_sport);
 	kfree(dial);
 	qp->link->ops->run(qp);
+	tcp_sock_set_quickack(sk, 1);
 	return 0;
 }
 

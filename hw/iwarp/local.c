@@ -13,8 +13,8 @@ static void refuse(struct siw_qp *qp, struct siw_qp *peer, enum siw_reason reaso
 }
 
 /* Moves @length bytes between the request's buffers and @remote, and ends @remote. */
-static enum soft_fault copy(struct siw_qp *qp, struct siw_wqe *wqe, struct soft_cursor *remote,
-			    u32 length)
+static __always_inline enum soft_fault copy(struct siw_qp *qp, struct siw_wqe *wqe,
+					    struct soft_cursor *remote, u32 length)
 {
 	bool read = siw_op_is_read(wqe->sqe.opcode);
 	struct soft_faults faults;
@@ -129,19 +129,30 @@ static u32 step(struct siw_qp *qp, struct pipe_end *far)
 	return length + REQUEST_COST;
 }
 
+/* Does about a chunk's worth. Returns its cost, or 0 if nothing is left to do. */
+static u32 run_briefly(struct siw_qp *qp, struct pipe_end *far)
+{
+	u32 spent = 0, cost;
+
+	local_bh_disable();
+	do {
+		cost = siw_qp_ending(qp) ? 0 : step(qp, far);
+		spent += cost;
+	} while (cost && spent < SOFT_LOCAL_CHUNK);
+	local_bh_enable();
+	return cost ? spent : 0;
+}
+
 void siw_pipe_run(struct siw_qp *qp)
 {
 	struct pipe_end *far = end_of(qp)->far;
 	u32 spent = 0, cost;
 
-	do {
+	while ((cost = run_briefly(qp, far))) {
+		spent += cost;
 		if (spent >= SIW_ENGINE_BUDGET) {
 			soft_task_kick(&qp->task);
-			break;
+			return;
 		}
-		local_bh_disable();
-		cost = step(qp, far);
-		local_bh_enable();
-		spent += cost;
-	} while (cost && !siw_qp_ending(qp));
+	}
 }
