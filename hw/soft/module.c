@@ -32,8 +32,7 @@ static int __init soft_module_init(void)
 	 * The tasks preempt consumers that spin on a CQ for their results, and
 	 * they carry the writes that free memory.
 	 */
-	soft_workqueue = alloc_workqueue("rdma_soft",
-					 WQ_HIGHPRI | WQ_MEM_RECLAIM | WQ_CPU_INTENSIVE, 0);
+	soft_workqueue = alloc_workqueue("rdma_soft", WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
 	if (!soft_workqueue)
 		return -ENOMEM;
 
