@@ -239,7 +239,7 @@ static inline void ib_update_fast_reg_key(struct ib_mr *mr, u8 newkey)
  */
 static inline u32 ib_inc_rkey(u32 rkey)
 {
-	return (rkey & ~0xffU) + (u8)(rkey + 1);
+	return (rkey & ~0xffU) + ((rkey + 1) & 0xff);
 }
 
 /**
