@@ -10,40 +10,43 @@ from harness.kernel import CHECKOUT
 RUN = "/sys/module/test_consumer/parameters/run"
 CASES = re.findall(r'{ "(\w+)",\s+test_', (CHECKOUT / "tests/kernel/consumer/main.c").read_text())
 
-# Bytes that a case must be seen to put on the wire.
-TRAFFIC = {"send": 600_000, "small_pages": 300_000, "large_pages": 600_000,
-           "fence": 240_000, "interrupts_off": 512_000}
+# What the cases move between them is a little more than this.
+TRAFFIC = 3_000_000
 
 
 def namespace(end):
     return f"/run/netns/{end.netns}" if end.netns else "/proc/self/ns/net"
 
 
-def run_case(link, case, address):
-    """Return the module's report, which names the failing step if there is one."""
-    return link.server.guest.run(
-        f"modprobe test_consumer && echo {case} {address} 3 4 > {RUN} "
-        f"3< {namespace(link.server)} 4< {namespace(link.client)}; cat {RUN}", timeout=180).stdout
+def run_cases(link, address, *cases):
+    """Return the module's reports, which name the failing step if there is one."""
+    return link.server.guest.run(f"""
+        modprobe test_consumer
+        exec 3< {namespace(link.server)} 4< {namespace(link.client)}
+        for name in {" ".join(cases)}; do
+            echo $name {address} 3 4 > {RUN}
+            echo "$(< {RUN})"
+        done""", timeout=300).stdout
 
 
 def test_cases(link):
     """One test for all, because making a link takes longer than running them."""
-    assert set(TRAFFIC) < set(CASES)
-    for case in CASES:
-        with link.carrying(TRAFFIC.get(case, 1)):
-            assert run_case(link, case, link.server.ipv4) == f"{case} passed\n"
-    assert run_case(link, "send", link.server.ipv6) == "send passed\n"
+    assert "interrupts_off" in CASES
+    with link.carrying(TRAFFIC):
+        reports = run_cases(link, link.server.ipv4, *CASES)
+    assert reports.splitlines() == [f"{case} passed" for case in CASES]
+    assert run_cases(link, link.server.ipv6, "send") == "send passed\n"
 
 
 @pytest.mark.kernels("6.12")
 def test_speed_is_reported(link):
-    report = run_case(link, "speed", link.server.ipv4)
+    report = run_cases(link, link.server.ipv4, "speed")
     assert re.fullmatch(r"round trip: [1-9]\d* ns\nwrite: [1-9]\d* MB/s\nspeed passed\n", report)
 
 
 @pytest.mark.kernels("6.12")
 def test_a_failure_is_reported(local):
-    assert "error -99" in run_case(local, "send", "203.0.113.9")
+    assert "error -99" in run_cases(local, "203.0.113.9", "send")
 
 
 @pytest.mark.kernels("6.12")
@@ -55,6 +58,6 @@ def test_link_local_addresses(wire):
         end.run(f"ip link set scoped addrgenmode none up && "
                 f"ip address add fe80::{number}/64 dev scoped nodad && "
                 f"rdma link add scoped{number} type siw netdev scoped")
-    assert run_case(wire, "send", "fe80::1%77") == "send passed\n"
-    assert "error -22" in run_case(wire, "send", "fe80::1")
+    assert run_cases(wire, "fe80::1%77", "send") == "send passed\n"
+    assert "error -22" in run_cases(wire, "fe80::1", "send")
     wire.server.run("rdma link delete scoped1 && rdma link delete scoped2")
