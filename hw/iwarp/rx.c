@@ -293,7 +293,7 @@ bool siw_receive_fpdu(struct siw_reassembly *reassembly, struct siw_bytes *bytes
 	enum siw_reason reason = receive(stream, bytes, size);
 	struct siw_tx *tx = &stream->tx;
 
-	if (unlikely(tx->start >= SIW_START_AFTER_RTR)) {
+	if (unlikely(tx->start >= SIW_START_UNHEARD)) {
 		tx->start = SIW_START_FREELY;
 		unblock_transmitter(stream);
 	}

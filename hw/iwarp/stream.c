@@ -7,10 +7,7 @@
 /* Enough for every read, and for a buffer of small messages to be worth its trip. */
 #define MAX_FLIGHTS	(2 * SIW_MAX_READS)
 
-/*
- * An initiator that promises no ready-to-receive may be waiting for our first
- * message. By this time it has dealt with our MPA reply.
- */
+/* By this time a peer has finished setting the connection up. */
 #define PATIENCE_MS	500
 
 static struct siw_stream *stream_of(struct siw_qp *qp)
@@ -147,8 +144,7 @@ int siw_stream_open(struct siw_qp *qp, struct socket *sock, bool crc, enum siw_s
 	stream->sock = sock;
 	stream->crc = crc;
 	stream->tx.start = start;
-	if (start == SIW_START_AFTER_PEER)
-		stream->tx.patience = ktime_add_ms(ktime_get(), PATIENCE_MS);
+	stream->tx.patience = ktime_add_ms(ktime_get(), PATIENCE_MS);
 	siw_burst_init(&stream->burst);
 	qp->link = &stream->link;
 	siw_count(qp->dev, SIW_COUNT_WIRE_CONNECTIONS, 1);

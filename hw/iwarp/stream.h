@@ -20,6 +20,7 @@
 enum siw_start {
 	SIW_START_FREELY,
 	SIW_START_WITH_RTR,		/* we send a ready-to-receive first */
+	SIW_START_UNHEARD,		/* we have, and nothing has come back yet */
 	SIW_START_AFTER_RTR,		/* the peer has promised one */
 	SIW_START_AFTER_PEER,		/* it has not, and may be waiting for us */
 };
@@ -72,7 +73,7 @@ struct siw_tx {
 	bool answered_last;		/* requests and responses take turns */
 	bool blocked;			/* until the receiver has news */
 	enum siw_start start;
-	ktime_t patience;		/* with SIW_START_AFTER_PEER */
+	ktime_t patience;		/* when a silent peer stops being waited for */
 };
 
 struct siw_rx {

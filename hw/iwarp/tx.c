@@ -364,24 +364,44 @@ void siw_tx_retire(struct siw_stream *stream)
 	}
 }
 
-/* Whether MPA lets us send yet. The receiver says so when the first FPDU comes. */
+static void begin_rtr(struct siw_tx *tx)
+{
+	if (!tx->message.subject)
+		begin_tagged(tx, SIW_SUBJECT_RTR, RDMAP_WRITE, RTR_STAG, 0, 0);
+}
+
+/* Whether MPA lets us send yet. The receiver frees us when the first FPDU comes. */
 static bool may_start(struct siw_stream *stream)
 {
 	struct siw_tx *tx = &stream->tx;
-	s64 wait_ns = 0;
+	s64 wait_ns = max_t(s64, ktime_to_ns(ktime_sub(tx->patience, ktime_get())), 0);
+	struct siw_qp *qp = stream->qp;
 
-	if (tx->start == SIW_START_WITH_RTR)
-		begin_tagged(tx, SIW_SUBJECT_RTR, RDMAP_WRITE, RTR_STAG, 0, 0);
-	if (tx->start == SIW_START_AFTER_PEER)
-		wait_ns = ktime_to_ns(ktime_sub(tx->patience, ktime_get()));
-	if (tx->start != SIW_START_AFTER_RTR && wait_ns <= 0) {
-		tx->start = SIW_START_FREELY;
+	switch (tx->start) {
+	case SIW_START_WITH_RTR:
+		begin_rtr(tx);
+		tx->start = SIW_START_UNHEARD;
+		soft_task_kick_after(&qp->task, wait_ns);
 		return true;
+	case SIW_START_UNHEARD:
+		/* Linux's siw overlooks frames that follow its reply closely, until more come. */
+		if (!wait_ns) {
+			begin_rtr(tx);
+			tx->start = SIW_START_FREELY;
+		}
+		return true;
+	case SIW_START_AFTER_PEER:
+		if (!wait_ns) {
+			tx->start = SIW_START_FREELY;
+			return true;
+		}
+		if (siw_sq_has_work(&qp->sq))
+			soft_task_kick_after(&qp->task, wait_ns);
+		fallthrough;
+	default:
+		tx->blocked = siw_sq_has_work(&qp->sq);
+		return false;
 	}
-	tx->blocked = siw_sq_has_work(&stream->qp->sq);
-	if (tx->blocked && wait_ns)
-		soft_task_kick_after(&stream->qp->task, wait_ns);
-	return false;
 }
 
 /* Sends one batch, and adds its length to @bytes. Returns whether more may follow. */

@@ -44,9 +44,6 @@ def cabled_ends():
                 guests.close()
                 one, other = cable()
                 pair = boot(0, kernel, stack, one), boot(1, "6.12", "intree", other)
-                # The in-tree siw sends its MPA reply before it watches the socket for
-                # frames, and overlooks one that arrives in between.
-                pair[1].run("tc qdisc add dev eth0 root netem delay 5ms limit 10000")
                 pairs[kernel, stack] = pair
             return pair
 
