@@ -9,6 +9,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -133,25 +134,33 @@ class Guest:
 
     def boot(self) -> None:
         try:
-            self._start_qemu()
-            if not self.poll(lambda: self._ready, BOOT_TIMEOUT):
-                raise self.hung("the guest did not boot")
+            initramfs = self._prepare()
+            try:
+                self._power_on(initramfs)
+            except GuestError as error:
+                # A stock kernel has been seen to crash in its first seconds under
+                # emulation. Nothing of ours is loaded by then.
+                print(f"booting again, because {error}", file=sys.stderr)
+                self._log_checked = 0
+                self._power_on(initramfs)
             if self.machine.plug:
                 self.run("modprobe virtio_net")
         except BaseException:
             self.stop()
             raise
 
-    def _start_qemu(self) -> None:
+    def _prepare(self) -> Path:
         (self.shared / ".jobs").mkdir(parents=True)
         self._console.touch()
         self.kernel.install_modules(self.stack, self._directory)
-        initramfs = make_initramfs(self.kernel, self._directory, {
+        return make_initramfs(self.kernel, self._directory, {
             "CHECKOUT": CHECKOUT,
             "SHARED": self.shared,
             "MODULES": self._directory / "lib/modules",
             "GUEST_PATH": f"{CHECKOUT}/build/bin:{SYSTEM_PATH}",
         })
+
+    def _power_on(self, initramfs: Path) -> None:
         self._agent, theirs = socket.socketpair()
         argv = self.machine.command(self.kernel.image, initramfs, self._console, self.shared,
                                     theirs)
@@ -162,6 +171,8 @@ class Guest:
                 ["setpriv", "--pdeathsig", "KILL", *argv],
                 stdin=None if self.machine.terminal else subprocess.DEVNULL,
                 pass_fds=[end.fileno() for end in sockets])
+        if not self.poll(lambda: self._ready, BOOT_TIMEOUT):
+            raise self.hung("the guest did not boot")
 
     def stop(self) -> None:
         self._power_off()
