@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <linux/sched/clock.h>
+#include <linux/sched/rt.h>
 
 #include "burst.h"
 #include "qp.h"
@@ -64,6 +65,8 @@ bool siw_burst_delay(struct siw_burst *burst, struct siw_qp *qp, bool unfinished
 		burst->start = qp->sq.ring.head;
 		burst->delayed = burst->habit && large;
 	}
+	/* The task cannot preempt a real-time thread. */
+	burst->delayed &= !rt_task(current);
 	if (burst->delayed)
 		soft_task_kick_at_lull(&qp->task, burst->trip_ns * (large ? 2 : 3) / 2);
 	return burst->delayed;

@@ -36,7 +36,7 @@ static void run_errand(struct work_struct *work)
 void siw_errand_init(struct siw_errand *errand, struct socket *sock)
 {
 	errand->sock = sock;
-	soft_task_init(&errand->task, run_errand);
+	soft_task_init(&errand->task, soft_control_queue, run_errand);
 }
 
 /* May sleep. If the first step settles the errand, it finishes here. */
@@ -78,9 +78,9 @@ void siw_errands_exit(void)
 {
 	WRITE_ONCE(unloading, true);
 	do {
-		flush_workqueue(soft_workqueue);
+		flush_workqueue(soft_control_queue);
 	} while (kick_errands());
 	/* One that has left the list may yet be running, and then queued for its last run. */
-	flush_workqueue(soft_workqueue);
-	flush_workqueue(soft_workqueue);
+	flush_workqueue(soft_control_queue);
+	flush_workqueue(soft_control_queue);
 }

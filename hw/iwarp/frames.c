@@ -31,6 +31,11 @@ struct page_frag *siw_frames_buffer(u32 wanted)
 		pool->turn = (pool->turn + 1) % BUFFERS_PER_CPU;
 		buffer = &pool->buffers[pool->turn];
 	}
+	/* A small page from a time of fragmentation would otherwise be reused for ever. */
+	if (unlikely(buffer->page && buffer->size < SIW_FRAME_BUFFER)) {
+		put_page(buffer->page);
+		buffer->page = NULL;
+	}
 	return skb_page_frag_refill(wanted, buffer, GFP_ATOMIC | __GFP_NOWARN) ? buffer : NULL;
 }
 

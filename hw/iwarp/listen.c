@@ -178,7 +178,7 @@ static struct siw_port *open_port(const struct iw_cm_id *id)
 	}
 	port->sock = sock;
 	kref_init(&port->ref);
-	soft_task_init(&port->task, accept_connection);
+	soft_task_init(&port->task, soft_control_queue, accept_connection);
 	siw_watch_start(&port->watch, sock, &port->task);
 	return port;
 }

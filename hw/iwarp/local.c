@@ -12,17 +12,14 @@ static void refuse(struct siw_qp *qp, struct siw_qp *peer, enum siw_reason reaso
 	siw_qp_end(qp, SIW_TERMINATED | reason);
 }
 
-/* Moves @length bytes between the request's buffers and @remote, and ends @remote. */
-static __always_inline enum soft_fault copy(struct siw_qp *qp, struct siw_wqe *wqe,
-					    struct soft_cursor *remote, u32 length)
+/* Moves @length bytes, ends both cursors, and returns the fault of @remote. */
+static __always_inline enum soft_fault copy(struct siw_wqe *wqe, struct soft_cursor *own,
+					    struct soft_cursor *remote, u32 length, bool read)
 {
-	bool read = siw_op_is_read(wqe->sqe.opcode);
 	struct soft_faults faults;
-	struct soft_cursor own;
 
-	siw_wqe_cursor(wqe, qp->ib.pd, read ? IB_ACCESS_LOCAL_WRITE : 0, &own);
-	faults = soft_cursor_copy(read ? &own : remote, read ? remote : &own, length);
-	soft_cursor_end(&own);
+	faults = soft_cursor_copy(read ? own : remote, read ? remote : own, length);
+	soft_cursor_end(own);
 	soft_cursor_end(remote);
 	if (unlikely(read ? faults.to : faults.from))
 		wqe->status = IB_WC_LOC_PROT_ERR;
@@ -35,13 +32,14 @@ static enum siw_reason access_memory(struct siw_qp *qp, struct siw_qp *peer, str
 	bool read = siw_op_is_read(wqe->sqe.opcode);
 	int access = read ? IB_ACCESS_REMOTE_READ : IB_ACCESS_REMOTE_WRITE;
 	struct ib_sge range = { wqe->sqe.raddr, wqe->length, wqe->sqe.rkey };
-	struct soft_cursor remote;
+	struct soft_cursor own, remote;
 	enum soft_fault fault;
 
 	if (unlikely(!(READ_ONCE(peer->access) & access)) && length)
 		return RDMAP_NO_RIGHTS;
+	siw_wqe_cursor(wqe, qp->ib.pd, read ? IB_ACCESS_LOCAL_WRITE : 0, &own);
 	soft_cursor_init(&remote, peer->ib.pd, &range, wqe->done, access);
-	fault = copy(qp, wqe, &remote, length);
+	fault = copy(wqe, &own, &remote, length, read);
 	if (likely(!fault))
 		return SIW_FINE;
 	return read ? siw_read_fault_reason(fault) : siw_write_fault_reason(fault);
@@ -55,13 +53,20 @@ static enum siw_reason deliver_send(struct siw_qp *qp, struct siw_qp *peer, stru
 		.stag = wqe->sqe.rkey,
 		.flags = wqe->sqe.flags & SIW_WQE_SOLICITED,
 	};
-	struct soft_cursor remote;
-	enum siw_reason reason;
+	enum siw_reason reason = SIW_FINE;
+	struct soft_cursor own, remote;
 
 	if (wqe->sqe.opcode == SIW_OP_SEND_REMOTE_INV)
 		piece.flags |= SIW_WQE_REM_INVAL;
-	reason = siw_rq_open(peer, &piece, &remote) ?:
-		 siw_rq_advance(&peer->rq, length, copy(qp, wqe, &remote, length));
+
+	/* A send that could never have left must not use up a receive. */
+	siw_wqe_cursor(wqe, qp->ib.pd, 0, &own);
+	if (unlikely(soft_cursor_check(&own, length)))
+		wqe->status = IB_WC_LOC_PROT_ERR;
+	else
+		reason = siw_rq_open(peer, &piece, &remote) ?:
+			 siw_rq_advance(&peer->rq, length, copy(wqe, &own, &remote, length, false));
+	soft_cursor_end(&own);
 	if (reason || wqe->status || length < piece.length)
 		return reason;
 	return siw_rq_finish(peer, &piece);

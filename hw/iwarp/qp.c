@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A QP's life: creation, the engine that runs it, its ending, and destruction. */
+#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "connect.h"
@@ -28,7 +29,7 @@ static void sweep_ended_qps(struct work_struct *work)
 		if (siw_rq_has_work(&qp->rq))
 			soft_task_kick(&qp->task);
 	if (!list_empty(&ended_qps))
-		queue_delayed_work(soft_workqueue, &sweeper, SWEEP_INTERVAL);
+		queue_delayed_work(soft_control_queue, &sweeper, SWEEP_INTERVAL);
 	mutex_unlock(&ended_qps_lock);
 }
 
@@ -36,7 +37,7 @@ static void start_sweeping(struct siw_qp *qp)
 {
 	mutex_lock(&ended_qps_lock);
 	list_add(&qp->ended_node, &ended_qps);
-	queue_delayed_work(soft_workqueue, &sweeper, SWEEP_INTERVAL);
+	queue_delayed_work(soft_control_queue, &sweeper, SWEEP_INTERVAL);
 	mutex_unlock(&ended_qps_lock);
 }
 
@@ -124,10 +125,12 @@ void siw_qp_run(struct siw_qp *qp)
 static void run_task(struct work_struct *work)
 {
 	struct siw_qp *qp = container_of(work, struct siw_qp, task.work);
+	unsigned int flags = memalloc_noio_save();
 
 	mutex_lock(&qp->lock);
 	siw_qp_run(qp);
 	mutex_unlock(&qp->lock);
+	memalloc_noio_restore(flags);
 }
 
 static int siw_doorbell(struct ib_qp *ibqp)
@@ -379,7 +382,7 @@ static void init_qp(struct siw_qp *qp, struct ib_pd *pd, const struct ib_qp_init
 	qp->user = pd->uobject;
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	mutex_init(&qp->lock);
-	soft_task_init(&qp->task, run_task);
+	soft_task_init(&qp->task, soft_data_queue, run_task);
 	soft_events_init(&qp->events, &qp->ib);
 	INIT_LIST_HEAD(&qp->ended_node);
 	kref_init(&qp->ref);

@@ -201,11 +201,21 @@ static enum siw_reason receive_read_response(const struct segment *segment)
 /* A Terminate is never answered with another, however it looks. */
 static enum siw_reason receive_terminate(const struct segment *segment)
 {
-	__be16 reason = 0;
+	struct siw_stream *stream = segment->stream;
+	struct {
+		__be16 reason;
+		__be16 flags;
+		struct fpdu_untagged quoted;
+	} body = {};
 
-	if (segment->length >= sizeof(reason))
-		siw_bytes_read(segment->bytes, &reason, sizeof(reason));
-	siw_qp_end(segment->stream->qp, SIW_TERMINATED | SIW_REASON | ntohs(reason));
+	siw_bytes_gather(segment->bytes, &body, min_t(u32, segment->length, sizeof(body)));
+	if ((ntohs(body.flags) & TERMINATE_HAS_DDP) && !(body.quoted.control.ddp & DDP_TAGGED) &&
+	    ntohl(body.quoted.queue) == DDP_QUEUE_READ) {
+		u32 earlier = ntohl(body.quoted.msn) - stream->rx.reads_done - 1;
+
+		stream->rx.blameless_reads = earlier < stream->tx.reads ? earlier : 0;
+	}
+	siw_qp_end(stream->qp, SIW_TERMINATED | SIW_REASON | ntohs(body.reason));
 	return SIW_FINE;
 }
 

@@ -152,13 +152,18 @@ void siw_sq_fail(struct siw_qp *qp, enum ib_wc_status status)
 	siw_qp_end(qp, SIW_FAULT | RDMAP_LOCAL_CATASTROPHE);
 }
 
-/* Flushes one request. Nothing can arrive on the link any more. */
-void siw_sq_abandon(struct siw_qp *qp, const struct siw_receipt *receipt)
+/* Flushes one request, once the link is closed. The first @suspect gets the blame. */
+void siw_sq_abandon(struct siw_qp *qp, const struct siw_receipt *receipt, bool suspect)
 {
+	enum ib_wc_status status = IB_WC_WR_FLUSH_ERR;
+
 	lockdep_assert_held(&qp->lock);
+	if (suspect && qp->sq.blame) {
+		status = qp->sq.blame;
+		qp->sq.blame = IB_WC_SUCCESS;
+	}
 	if (!qp->sq.silent)
-		complete_request(qp, receipt, qp->sq.blame ?: IB_WC_WR_FLUSH_ERR);
-	qp->sq.blame = IB_WC_SUCCESS;
+		complete_request(qp, receipt, status);
 }
 
 void siw_sq_flush(struct siw_qp *qp)
@@ -174,7 +179,7 @@ void siw_sq_flush(struct siw_qp *qp)
 			soft_task_kick(&qp->task);
 			break;
 		}
-		siw_sq_abandon(qp, &receipt);
+		siw_sq_abandon(qp, &receipt, true);
 		sq->busy = false;
 	}
 	sq->blame = IB_WC_SUCCESS;

@@ -77,7 +77,7 @@ u32 siw_sq_next_length(const struct siw_send_queue *sq);
 void siw_sq_succeed(struct siw_qp *qp, const struct siw_receipt *receipt);
 void siw_sq_fail(struct siw_qp *qp, enum ib_wc_status status);
 void siw_sq_blame(struct siw_qp *qp, enum ib_wc_status status);
-void siw_sq_abandon(struct siw_qp *qp, const struct siw_receipt *receipt);
+void siw_sq_abandon(struct siw_qp *qp, const struct siw_receipt *receipt, bool suspect);
 void siw_sq_flush(struct siw_qp *qp);
 
 #endif /* SIW_SEND_QUEUE_H */

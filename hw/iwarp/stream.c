@@ -29,7 +29,9 @@ static u32 socket_ending(const struct siw_stream *stream)
 		return SIW_LOST | sk->sk_err;
 	if (!(sk->sk_shutdown & RCV_SHUTDOWN))
 		return 0;
-	return stream->rx.reassembly.held ? SIW_LOST | ECONNRESET : SIW_PEER_CLOSED;
+	if (stream->rx.reassembly.held || stream->rx.read_done || stream->qp->rq.busy)
+		return SIW_LOST | ECONNRESET;
+	return SIW_PEER_CLOSED;
 }
 
 /* What arrived before a FIN or a reset still counts: it may be a Terminate. */
@@ -82,6 +84,21 @@ static void detach(struct siw_stream *stream)
 	siw_reassembly_drop(&stream->rx.reassembly);
 }
 
+static void abandon_flights(struct siw_stream *stream)
+{
+	u32 blameless = stream->rx.blameless_reads;
+	struct siw_tx *tx = &stream->tx;
+	bool passing = blameless;
+
+	for (; tx->oldest != tx->launched; tx->oldest++) {
+		const struct siw_flight *flight = siw_flight(tx, tx->oldest);
+
+		if (passing && flight->awaited)
+			passing = blameless--;
+		siw_sq_abandon(stream->qp, &flight->receipt, !passing);
+	}
+}
+
 static void stream_close(struct siw_qp *qp)
 {
 	struct siw_stream *stream = stream_of(qp);
@@ -90,13 +107,12 @@ static void stream_close(struct siw_qp *qp)
 	struct siw_tx *tx = &stream->tx;
 
 	if (cause == SIW_FAULT) {
-		/* The peer blames its oldest unanswered read, so answer the good ones. */
+		/* The reads that came before the fault are answered, as far as fits. */
 		siw_tx_run(stream);
 		siw_tx_terminate(stream, SIW_DETAIL(qp->ending), &words);
 	}
 	detach(stream);
-	while (tx->oldest != tx->launched)
-		siw_sq_abandon(qp, &siw_flight(tx, tx->oldest++)->receipt);
+	abandon_flights(stream);
 
 	if (cause == SIW_ABORTED || cause == SIW_LOST) {
 		siw_frames_drop(&tx->unsent);

@@ -83,6 +83,7 @@ struct siw_rx {
 	u32 msn[DDP_NR_QUEUES];		/* of the last message finished */
 	u32 reads_done;
 	u32 read_done;			/* bytes of the response in hand */
+	u32 blameless_reads;		/* unanswered, ahead of the one that a Terminate names */
 	bool stalled;			/* for lack of memory */
 };
 

@@ -12,7 +12,7 @@ check_access(const struct soft_region *region, const struct ib_pd *pd, const str
 	u64 offset = sge->addr - region->iova;
 
 	lockdep_assert_held(&region->lock);
-	if (!region->valid || region->key != sge->lkey)
+	if (!READ_ONCE(region->valid) || region->key != sge->lkey)
 		return SOFT_BAD_KEY;
 	if (region->pd != pd)
 		return SOFT_BAD_DOMAIN;
@@ -32,8 +32,8 @@ static __always_inline enum soft_fault lock_region(struct soft_cursor *cursor,
 {
 	struct soft_region *region = soft_region_find(cursor->pd, sge->lkey);
 
-	cursor->region = region;
-	if (likely(region)) {
+	if (likely(region && READ_ONCE(region->valid))) {
+		cursor->region = region;
 		read_lock(&region->lock);
 		return check_access(region, cursor->pd, sge, cursor->access);
 	}
@@ -167,6 +167,13 @@ enum soft_fault soft_check_list(struct ib_pd *pd, const struct ib_sge *list, u32
 	return fault;
 }
 IB_EXPORT_INTERNAL(soft_check_list);
+
+/* Finds out now, at no cost to the copy of @length bytes, whether it can begin. */
+enum soft_fault soft_cursor_check(struct soft_cursor *cursor, u32 length)
+{
+	return length ? find_run(cursor, length) : SOFT_OK;
+}
+IB_EXPORT_INTERNAL(soft_cursor_check);
 
 enum soft_fault soft_cursor_read(struct soft_cursor *from, void *to, u32 length)
 {

@@ -58,6 +58,7 @@ static inline void soft_cursor_end(struct soft_cursor *cursor)
 
 enum soft_fault soft_check_list(struct ib_pd *pd, const struct ib_sge *list, u32 count,
 				int access);
+enum soft_fault soft_cursor_check(struct soft_cursor *cursor, u32 length);
 enum soft_fault soft_cursor_read(struct soft_cursor *from, void *to, u32 length);
 enum soft_fault soft_cursor_write(struct soft_cursor *to, const void *from, u32 length);
 

@@ -130,8 +130,9 @@ static int soft_dereg_mr(struct ib_mr *mr)
 	struct soft_region *region = container_of(mr, struct soft_region, ib);
 	struct soft_device *dev = to_soft_device(mr->device);
 
-	/* Whoever has already found the region sees that it belongs to nobody. */
+	WRITE_ONCE(region->valid, false);
 	write_lock_bh(&region->lock);
+	/* Whoever has already found the region sees that it belongs to nobody. */
 	region->valid = false;
 	region->pd = NULL;
 	write_unlock_bh(&region->lock);
@@ -241,7 +242,7 @@ enum soft_fault soft_fast_register(struct ib_pd *pd, const struct soft_fast_reg 
 	struct soft_region *region = soft_region_find(pd, reg->key);
 	enum soft_fault fault;
 
-	if (!region)
+	if (!region || READ_ONCE(region->valid))
 		return SOFT_BAD_KEY;
 	write_lock(&region->lock);
 	fault = check_fast_region(region, pd) ?: fast_register(region, reg);
@@ -275,13 +276,19 @@ enum soft_fault soft_invalidate(struct ib_pd *pd, u32 key)
 
 	if (!region)
 		return SOFT_BAD_KEY;
-	write_lock(&region->lock);
+	read_lock(&region->lock);
 	fault = check_fast_region(region, pd);
-	if (!fault && region->valid && region->key != key)
+	if (!fault && READ_ONCE(region->valid) && region->key != key)
 		fault = SOFT_BAD_KEY;
 	if (!fault)
-		region->valid = false;
+		WRITE_ONCE(region->valid, false);
+	read_unlock(&region->lock);
+	if (fault)
+		return fault;
+
+	/* Wait for the copies in flight. */
+	write_lock(&region->lock);
 	write_unlock(&region->lock);
-	return fault;
+	return SOFT_OK;
 }
 IB_EXPORT_INTERNAL(soft_invalidate);

@@ -38,6 +38,8 @@ enum soft_region_kind {
 /*
  * A copy holds @lock for reading, with softirqs off and for a bounded length.
  * Whoever takes it for writing has therefore waited out the copies in flight.
+ * Such readers overtake a waiting writer, so it clears @valid first, and they
+ * look at that before they take the lock as well as after.
  */
 struct soft_region {
 	struct ib_mr ib;

@@ -1,7 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <compat/hrtimer.h>
+#include <linux/sched/rt.h>
 
 #include "task.h"
+
+/*
+ * Any context. The task stays on this CPU, with its data, unless a real-time
+ * thread has the CPU: that may be spinning on a CQ for the task's result.
+ */
+void soft_task_kick(struct soft_task *task)
+{
+	unsigned int cpu = nr_cpu_ids;
+
+	if (unlikely(rt_task(current)))
+		cpu = cpumask_any_but(cpu_online_mask, raw_smp_processor_id());
+	queue_work_on(cpu < nr_cpu_ids ? cpu : WORK_CPU_UNBOUND, task->queue, &task->work);
+}
+IB_EXPORT_INTERNAL(soft_task_kick);
 
 static enum hrtimer_restart delay_over(struct hrtimer *timer)
 {
@@ -9,8 +24,9 @@ static enum hrtimer_restart delay_over(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-void soft_task_init(struct soft_task *task, work_func_t func)
+void soft_task_init(struct soft_task *task, struct workqueue_struct *queue, work_func_t func)
 {
+	task->queue = queue;
 	INIT_WORK(&task->work, func);
 	hrtimer_setup(&task->timer, delay_over, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	task->lull = NULL;
@@ -83,7 +99,7 @@ IB_EXPORT_INTERNAL(soft_events_init);
 void soft_events_raise(struct soft_events *events, enum ib_event_type type)
 {
 	set_bit(type, &events->pending);
-	queue_work(soft_workqueue, &events->work);
+	queue_work(soft_control_queue, &events->work);
 }
 IB_EXPORT_INTERNAL(soft_events_raise);
 

@@ -10,7 +10,12 @@
 
 struct soft_lull;
 
-extern struct workqueue_struct *soft_workqueue;
+/*
+ * Data tasks may be writing out memory. They have a queue, and so a rescuer, to
+ * themselves, away from work that allocates or that calls a consumer.
+ */
+extern struct workqueue_struct *soft_data_queue;
+extern struct workqueue_struct *soft_control_queue;
 
 /*
  * A function that runs in a thread, now or after a delay. Kicks may merge and
@@ -18,19 +23,15 @@ extern struct workqueue_struct *soft_workqueue;
  */
 struct soft_task {
 	struct work_struct work;
+	struct workqueue_struct *queue;
 	struct hrtimer timer;
 	struct soft_lull *lull;
 	struct list_head lull_node;
 };
 
-void soft_task_init(struct soft_task *task, work_func_t func);
+void soft_task_init(struct soft_task *task, struct workqueue_struct *queue, work_func_t func);
+void soft_task_kick(struct soft_task *task);
 void soft_task_cancel(struct soft_task *task);
-
-/* Any context. */
-static inline void soft_task_kick(struct soft_task *task)
-{
-	queue_work(soft_workqueue, &task->work);
-}
 
 /* Any context. Replaces an earlier delay. */
 static inline void soft_task_kick_after(struct soft_task *task, u64 nsecs)

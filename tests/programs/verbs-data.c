@@ -2,8 +2,10 @@
 /* Sends, writes and reads put the right bytes in the right place, in order. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sched.h>
 #include <string.h>
 
+#include "lib/stream.h"
 #include "lib/suite.h"
 
 #define GUARD 64
@@ -385,6 +387,24 @@ static void overlapping_buffers(struct site *site)
 	rig_close(&rig);
 }
 
+/* The driver's workers cannot preempt this thread, and must find another CPU. */
+static void real_time_thread(struct site *site)
+{
+	static const enum ibv_wr_opcode opcodes[] = { IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ };
+
+	CHECK_EQ(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++) {
+		struct stream stream = {
+			.opcode = opcodes[i], .size = 20000, .depth = 8, .lane_count = 2,
+		};
+
+		stream_open(&stream, site);
+		stream_run(&stream, 160);
+		stream_verify(&stream);
+	}
+	CHECK_EQ(sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 }), 0);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario cases[] = {
@@ -401,6 +421,7 @@ int main(int argc, char **argv)
 		SCENARIO(both_directions_at_once),
 		SCENARIO(source_rewritten_in_flight),
 		SCENARIO(overlapping_buffers),
+		SCENARIO(real_time_thread),
 	};
 
 	return run_suite(argc, argv, cases, ARRAY_SIZE(cases));

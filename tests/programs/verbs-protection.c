@@ -250,6 +250,42 @@ static void invalidating_an_ordinary_region(struct site *site)
 	buffer_free(&region);
 }
 
+/* The good read is too long to be answered before the bad one is refused. */
+static void the_bad_read_is_blamed(struct site *site)
+{
+	struct buffer source = buffer_random(site->server.pd, 8 * MIB);
+	struct buffer sink = buffer_blank(site->client.pd, 8 * MIB);
+	struct pair pair = { .client.reads = 2, .server.reads = 2 };
+	struct remote nowhere = remote(&source, 8 * MIB);
+	struct ibv_sge all = local(&sink, 0, 8 * MIB), one = local(&sink, 0, 1);
+	struct ibv_send_wr good = request(IBV_WR_RDMA_READ, 0, &all, remote(&source, 0));
+	struct ibv_send_wr bad = request(IBV_WR_RDMA_READ, 1, &one, nowhere);
+	enum ibv_wc_status first;
+
+	pair_connect(&pair, site);
+	good.next = &bad;
+	post_request(&pair.client, &good);
+	first = next_completion(pair.client.send_cq).status;
+	CHECK(first == IBV_WC_SUCCESS || first == IBV_WC_WR_FLUSH_ERR);
+	CHECK_EQ(next_completion(pair.client.send_cq).status, IBV_WC_REM_ACCESS_ERR);
+	pair_destroy(&pair);
+	buffer_free(&source);
+	buffer_free(&sink);
+}
+
+/* Its own fault comes first, though the peer has no receive for it either. */
+static void a_bad_send_never_reaches_the_peer(struct site *site)
+{
+	struct buffer source = buffer_random(site->client.pd, MESSAGE_SIZE);
+	struct pair pair = {};
+
+	pair_connect(&pair, site);
+	post(&pair.client, IBV_WR_SEND, 0, local(&source, 1, MESSAGE_SIZE), NO_REMOTE);
+	CHECK_EQ(next_completion(pair.client.send_cq).status, IBV_WC_LOC_PROT_ERR);
+	pair_destroy(&pair);
+	buffer_free(&source);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario cases[] = {
@@ -260,6 +296,8 @@ int main(int argc, char **argv)
 		SCENARIO(read_sink),
 		SCENARIO(read_source),
 		SCENARIO(invalidating_an_ordinary_region),
+		SCENARIO(the_bad_read_is_blamed),
+		SCENARIO(a_bad_send_never_reaches_the_peer),
 	};
 
 	return run_suite(argc, argv, cases, ARRAY_SIZE(cases));
