@@ -36,9 +36,15 @@ def pytest_configure():
 
 
 def pytest_generate_tests(metafunc):
-    if "kernel" in metafunc.fixturenames:
-        marker = metafunc.definition.get_closest_marker("kernels")
-        metafunc.parametrize("kernel", marker.args if marker else KERNELS)
+    """A test runs on every kernel, but under "make test" only on the first and those it names."""
+    if "kernel" not in metafunc.fixturenames:
+        return
+    only = metafunc.definition.get_closest_marker("kernels")
+    also = metafunc.definition.get_closest_marker("always_on")
+    kernels = only.args if only else KERNELS
+    quick = (kernels[0], *(also.args if also else ()))
+    metafunc.parametrize("kernel", [
+        pytest.param(name, marks=[] if name in quick else [pytest.mark.long]) for name in kernels])
 
 
 def kernel_of(item):

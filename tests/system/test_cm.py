@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """Making, refusing and ending connections, through librdmacm."""
 
+import pytest
+
 from harness.rdma_tools import run_suite
 
 BLACK_HOLE = "192.0.2.99"
 
 
+@pytest.mark.always_on("6.1", "debug")
 def test_connections(path):
     # No interface has this MAC address, so frames for it are dropped in silence.
     for end in {path.server, path.client}:

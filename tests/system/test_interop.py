@@ -112,7 +112,7 @@ def uses_crc(link, ends, crc):
                for end, wanted in zip(ends, crc))
 
 
-@pytest.mark.parametrize("family", ["ipv4", "ipv6"])
+@pytest.mark.parametrize("family", ["ipv4", pytest.param("ipv6", marks=pytest.mark.long)])
 def test_rping(cable_link, family):
     rping(cable_link, getattr(cable_link.server, family), size=20000)
 
@@ -131,7 +131,7 @@ def test_perftest(cable_link, program, size):
 
 
 # The odd sizes need padding, and the larger needs many TCP segments.
-@pytest.mark.parametrize("size", [101, 20001])
+@pytest.mark.parametrize("size", [pytest.param(101, marks=pytest.mark.long), 20001])
 def test_tshark_decodes_every_frame(ends, cable_link, crc, size):
     ours, _ = ends
     path = ours.guest.shared / "rping.pcap"

@@ -29,6 +29,7 @@ def run_cases(link, address, *cases):
         done""", timeout=300).stdout
 
 
+@pytest.mark.always_on("6.1", "debug")
 def test_cases(link):
     """One test for all, because making a link takes longer than running them."""
     assert "interrupts_off" in CASES

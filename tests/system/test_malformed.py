@@ -10,6 +10,7 @@ MOCK = Path(__file__).with_name("mock_bad_frames.py")
 
 
 @pytest.mark.parametrize("path, crc", [("wire", 1), ("wire-no-crc", 0)], indirect=["path"])
+@pytest.mark.always_on("debug")
 def test_malformed_frames(path, crc):
     target = path.server.start(f"rdma-target {path.server.ipv4} {PORT}")
     target.wait_for_output("listening")

@@ -44,6 +44,7 @@ def test_many_connections(path, count):
     assert_nothing_left(path.client)
 
 
+@pytest.mark.always_on("debug")
 def test_kill_under_traffic(path):
     for _ in range(2):
         user = start_traffic(path)
@@ -54,6 +55,7 @@ def test_kill_under_traffic(path):
 
 
 @WIRE_AND_LOCAL
+@pytest.mark.always_on("debug")
 def test_link_deleted_while_its_user_is_stopped(path):
     user = start_traffic(path)
     user.signal(signal.SIGSTOP)

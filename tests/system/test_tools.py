@@ -26,6 +26,7 @@ def test_ibv_devinfo(link):
 
 
 @pytest.mark.parametrize("family", ["ipv4", "ipv6"])
+@pytest.mark.always_on("6.1")
 def test_rping(link, family):
     rping(link, getattr(link.server, family))
 

@@ -6,10 +6,12 @@ import pytest
 from harness.rdma_tools import run_suite
 
 
+@pytest.mark.always_on("6.1", "debug")
 def test_data(path):
     run_suite(path, "verbs-data", wire_bytes=10_000_000)
 
 
+@pytest.mark.always_on("debug")
 def test_queues(path):
     run_suite(path, "verbs-queues", wire_bytes=5000)
 
@@ -21,6 +23,7 @@ def test_limits(path):
 
 # Lost and late segments make frames arrive in scraps; GRO makes lists of buffers of them.
 @pytest.mark.parametrize("path", ["wire"], indirect=True)
+@pytest.mark.always_on("6.1")
 def test_streams_on_a_bad_network(path):
     for end in path.server, path.client:
         end.run(f"ethtool -K {end.interface} tso off gso off gro on && "
