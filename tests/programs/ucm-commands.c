@@ -205,20 +205,21 @@ static void expect_refusal(struct host *client)
 	CHECK_EQ(event.type, RDMA_CM_EVENT_REJECTED);
 }
 
-static void the_backlog_counts_unread_requests(void)
+static void requests_past_the_backlog_wait_for_the_reader(void)
 {
-	struct end clients[4] = {}, server = {};
+	struct end clients[32] = {}, servers[ARRAY_SIZE(clients)] = {};
 	struct site site = {};
 
 	listen_site(&site, 2);
-	start_connecting(&site, clients, 3);
-	expect_refusal(&site.client);
+	start_connecting(&site, clients, ARRAY_SIZE(clients));
+	CHECK(!readable(site.client.events->fd, 500));
 
-	end_take_request(&server, &site.server);
-	start_connecting(&site, &clients[3], 1);
-	expect_cm_event(&site.server, RDMA_CM_EVENT_CONNECT_REQUEST);
-	expect_cm_event(&site.server, RDMA_CM_EVENT_CONNECT_REQUEST);
-	CHECK(!readable(site.client.events->fd, 0));
+	for (size_t i = 0; i < ARRAY_SIZE(servers); i++)
+		end_take_request(&servers[i], &site.server);
+	for (size_t i = 0; i < ARRAY_SIZE(servers); i++) {
+		end_accept(&servers[i], NULL, 0);
+		expect_cm_event(&site.client, RDMA_CM_EVENT_ESTABLISHED);
+	}
 }
 
 static void unread_requests_end_with_their_listener(void)
@@ -383,7 +384,7 @@ static const struct test_case cases[] = {
 	CASE(a_lost_response_changes_nothing),
 	CASE(destroy_drops_unread_events),
 	CASE(migration_takes_unread_events_along),
-	CASE(the_backlog_counts_unread_requests),
+	CASE(requests_past_the_backlog_wait_for_the_reader),
 	CASE(unread_requests_end_with_their_listener),
 	CASE(a_listener_migrates_with_its_requests),
 	CASE(another_process_cannot_connect_our_qp),

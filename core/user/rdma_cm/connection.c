@@ -24,18 +24,14 @@ int ucm_init_qp_attr(struct ucm_call *call)
 	return ucm_respond(call, &resp);
 }
 
+/*
+ * Programs ask for a small backlog and count on the peer to try again, as it
+ * would on TCP or InfiniBand. An iWARP peer asks once, so a request must be
+ * kept somewhere until it is read, and the event queue keeps them in order.
+ */
 int ucm_listen(struct ucm_call *call)
 {
-	u32 backlog = min_not_zero(call->in.listen.backlog, (u32)UCM_MAX_BACKLOG);
-	atomic_t *room = &call->id->backlog_room;
-	int err;
-
-	/* Ahead of the first request, and added, so that a repeated call can be undone. */
-	atomic_add(backlog, room);
-	err = rdma_listen(call->id->cm_id, backlog);
-	if (err)
-		atomic_sub(backlog, room);
-	return err;
+	return rdma_listen(call->id->cm_id, UCM_BACKLOG);
 }
 
 static struct rdma_conn_param conn_param_of(const struct rdma_ucm_conn_param *in)

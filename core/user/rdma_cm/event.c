@@ -59,7 +59,8 @@ static int post_request(struct ucm_id *listener, struct rdma_cm_id *cm_id,
 	struct ucm_event *event;
 	struct ucm_id *id;
 
-	if (event_queue_full(&channel->queue) || atomic_read(&listener->backlog_room) <= 0)
+	if (event_queue_full(&channel->queue) ||
+	    atomic_read(&listener->unread_requests) >= UCM_BACKLOG)
 		return -ENOBUFS;
 	event = make_event(listener, cm_event, GFP_KERNEL);
 	if (!event)
@@ -74,7 +75,7 @@ static int post_request(struct ucm_id *listener, struct rdma_cm_id *cm_id,
 	id->cm_id = cm_id;
 	cm_id->context = id;
 	event->request = id;
-	atomic_dec(&listener->backlog_room);
+	atomic_inc(&listener->unread_requests);
 	event_queue_post(&channel->queue, &listener->events, &event->queued);
 	return 0;
 }
@@ -138,7 +139,7 @@ static ssize_t copy_event(struct event_queue *queue, struct queued_event *queued
 
 	if (event->request) {
 		ucm_id_attach(event->request, container_of(queue, struct ucm_channel, queue));
-		atomic_inc(&id->backlog_room);
+		atomic_dec(&id->unread_requests);
 	}
 	return 0;
 }

@@ -9,8 +9,8 @@
 
 #include "core/user/event_queue.h"
 
-/* Also the default. */
-#define UCM_MAX_BACKLOG		16384
+/* Unread requests that a listener may have, whatever backlog it asked for. */
+#define UCM_BACKLOG		16384
 
 /**
  * struct ucm_channel - an open file
@@ -30,7 +30,7 @@ struct ucm_channel {
  * @uid: user space's name for it; under @event_lock
  * @handle: our name for it; unique across files, since migration keeps it
  * @refs: one for its existence, and one for each command waiting on @lock
- * @backlog_room: how many more unread requests a listener may have
+ * @unread_requests: how many a listener has
  * @anonymous: a request before its ACCEPT, whose events have no @uid to go to;
  *	under @event_lock
  * @lock: held through each command
@@ -44,7 +44,7 @@ struct ucm_id {
 	u64 uid;
 	u32 handle;
 	refcount_t refs;
-	atomic_t backlog_room;
+	atomic_t unread_requests;
 	bool anonymous;
 	struct mutex lock;		/* outside the CM's locks */
 	struct mutex event_lock;	/* inside them */
