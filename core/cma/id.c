@@ -125,9 +125,11 @@ int cma_end_call(struct cma_id *id, int result)
 	return result;
 }
 
-void rdma_lock_id(struct rdma_cm_id *id)
+int rdma_lock_id(struct rdma_cm_id *pub)
 {
-	cma_begin_call(id);
+	struct cma_id *id = cma_begin_call(pub);
+
+	return id->state == RDMA_CM_DEVICE_REMOVAL ? cma_end_call(id, -ENODEV) : 0;
 }
 IB_EXPORT_INTERNAL(rdma_lock_id);
 

@@ -35,8 +35,9 @@ struct rdma_cm_id *rdma_create_user_id(rdma_cm_event_handler event_handler, void
 /*
  * Keep an id's route, port number and device (which may be NULL) steady, in
  * order to read them. Make no other call on the id in between. May sleep.
+ * Fails with -ENODEV, leaving the id unlocked, once its device has been removed.
  */
-void rdma_lock_id(struct rdma_cm_id *id);
+int rdma_lock_id(struct rdma_cm_id *id);
 void rdma_unlock_id(struct rdma_cm_id *id);
 
 #endif /* CMA_USER_ID_H */

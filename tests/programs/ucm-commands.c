@@ -291,8 +291,13 @@ static void another_process_cannot_connect_our_qp(void)
 
 static void await_removal(struct host *host, int ids)
 {
-	while (ids)
-		ids -= next_cm_event(host).type == RDMA_CM_EVENT_DEVICE_REMOVAL;
+	while (ids) {
+		struct cm_event event = next_cm_event(host);
+
+		/* An unread request has lost its device, so the library must drop it. */
+		CHECK(event.type != RDMA_CM_EVENT_CONNECT_REQUEST);
+		ids -= event.type == RDMA_CM_EVENT_DEVICE_REMOVAL;
+	}
 }
 
 static void removal_flushes_and_waits_for_nobody(void)
@@ -316,6 +321,7 @@ static void removal_flushes_and_waits_for_nobody(void)
 	CHECK_EQ(ibv_poll_cq(pair.client.recv_cq, 1, &wc), 1);
 	CHECK_EQ(wc.status, IBV_WC_WR_FLUSH_ERR);
 	await_removal(&site.client, 3);
+	await_removal(&site.server, 2);
 	CHECK(rdma_disconnect(pair.client.id));
 	pair_destroy(&pair);
 	CHECK_EQ(rdma_destroy_id(site.server.bound), 0);

@@ -112,9 +112,13 @@ int ucm_query_route(struct ucm_call *call)
 {
 	struct rdma_cm_id *cm_id = call->id->cm_id;
 	struct rdma_ucm_query_route_resp resp;
+	int err;
 
+	/* Without the error, the library would pass on an event whose id has no device. */
+	err = rdma_lock_id(cm_id);
+	if (err)
+		return err;
 	memset(&resp, 0, sizeof(resp));
-	rdma_lock_id(cm_id);
 	format_address(&resp.src_addr, &cm_id->route.addr.src_addr);
 	format_address(&resp.dst_addr, &cm_id->route.addr.dst_addr);
 	if (cm_id->device) {
