@@ -310,6 +310,40 @@ static void removal_takes_back_device_memory(void)
 	CHECK_EQ(errno, EIO);
 }
 
+static void *unload(void *unused __attribute__((unused)))
+{
+	unload_driver();
+	return NULL;
+}
+
+/* Files are cut loose newest first, so a held doorbell stops the removal between the two. */
+static void removal_takes_back_one_files_memory_at_a_time(void)
+{
+	volatile uint32_t *oldest = map_page(context_open().fd, MAP_SHARED);
+	struct context stalled = context_open();
+	volatile uint32_t *newest = map_page(context_open().fd, MAP_SHARED);
+	struct ib_uverbs_modify_qp probe = { .qp_handle = stalled.qp };
+	pthread_t ringer, remover;
+	unsigned int polls = 0;
+
+	CHECK(oldest != MAP_FAILED && newest != MAP_FAILED);
+	mock_hold_doorbells(true);
+	ringer = start(ring, &stalled);
+	while (!mock_parameter("ringing"))
+		idle(&polls, "the doorbell");
+	remover = start(unload, NULL);
+	while (!SEND(stalled.fd, PLAIN(MODIFY_QP), IN(probe)))
+		idle(&polls, "the removal");
+
+	CHECK_EQ(*newest, 0);
+	CHECK_EQ(*oldest, MOCK_PAGE_MAGIC);
+
+	mock_hold_doorbells(false);
+	pthread_join(ringer, NULL);
+	pthread_join(remover, NULL);
+	CHECK_EQ(*oldest, 0);
+}
+
 static unsigned int busy_threads;
 
 /* Makes, uses and destroys QPs until the device goes. */
@@ -371,6 +405,7 @@ static const struct test_case cases[] = {
 	CASE(destroy_waits_for_its_own_doorbell_only),
 	CASE(removal_cuts_the_file_loose),
 	CASE(removal_takes_back_device_memory),
+	CASE(removal_takes_back_one_files_memory_at_a_time),
 	CASE(removal_under_commands_from_several_threads),
 };
 

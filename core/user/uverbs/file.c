@@ -26,7 +26,7 @@ static void end_context(struct uverbs_file *file, bool removal)
 	uverbs_objects_detach(file, removal);
 	uverbs_events_stop(file, removal);
 	if (removal)
-		uverbs_mappings_revoke(file);
+		uverbs_mappings_revoke(&file->mappings);
 	if (!file->stuck)
 		ib_dealloc_ucontext(file->context);
 	file->context = NULL;
@@ -51,7 +51,7 @@ void uverbs_file_cut_loose(struct uverbs_file *file)
 	detach(file, true);
 }
 
-static struct uverbs_file *alloc_file(struct file *filp)
+static struct uverbs_file *alloc_file(struct inode *inode)
 {
 	struct uverbs_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
 
@@ -61,12 +61,11 @@ static struct uverbs_file *alloc_file(struct file *filp)
 		kfree(file);
 		return NULL;
 	}
-	file->filp = filp;
 	kref_init(&file->refs);
 	mutex_init(&file->detach_lock);
 	mutex_init(&file->lock);
 	mutex_init(&file->multicast_lock);
-	mutex_init(&file->mappings.lock);
+	uverbs_mappings_init(&file->mappings, inode);
 	INIT_LIST_HEAD(&file->channels);
 	event_queue_init(&file->async);
 	event_source_init(&file->device_events);
@@ -75,7 +74,7 @@ static struct uverbs_file *alloc_file(struct file *filp)
 
 static int uverbs_open(struct inode *inode, struct file *filp)
 {
-	struct uverbs_file *file = alloc_file(filp);
+	struct uverbs_file *file = alloc_file(inode);
 	int err;
 
 	if (!file)
@@ -87,6 +86,7 @@ static int uverbs_open(struct inode *inode, struct file *filp)
 		return err;
 	}
 	filp->private_data = file;
+	filp->f_mapping = &file->mappings.space;
 	return stream_open(inode, filp);
 }
 

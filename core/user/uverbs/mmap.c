@@ -7,9 +7,23 @@
 
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/pagemap.h>
 #include <linux/sched/mm.h>
 
 #include "uverbs.h"
+
+/*
+ * Every opening of a node uses the same offsets. In the inode's address space,
+ * revoking one file's mappings would take those of files that are still live.
+ */
+void uverbs_mappings_init(struct uverbs_mappings *mappings, struct inode *inode)
+{
+	address_space_init_once(&mappings->space);
+	mappings->space.host = inode;
+	mappings->space.a_ops = &empty_aops;
+	mapping_set_gfp_mask(&mappings->space, mapping_gfp_mask(inode->i_mapping));
+	mutex_init(&mappings->lock);
+}
 
 static vm_fault_t revoked_fault(struct vm_fault *vmf)
 {
@@ -97,20 +111,15 @@ int uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
 	return err;
 }
 
-/*
- * The file's gate is shut and drained. This unmaps the range for every opening
- * of the node, which suits a removal but not a close.
- */
-void uverbs_mappings_revoke(struct uverbs_file *file)
+/* The file's gate is shut and drained. */
+void uverbs_mappings_revoke(struct uverbs_mappings *mappings)
 {
-	struct uverbs_mappings *mappings = &file->mappings;
-
 	if (!mappings->io_mm)
 		return;
 	/* A mapping can be found only once the mmap() that made it has dropped this lock. */
 	mmap_read_lock(mappings->io_mm);
 	mmap_read_unlock(mappings->io_mm);
-	unmap_mapping_range(file->filp->f_mapping, mappings->io_start,
+	unmap_mapping_range(&mappings->space, mappings->io_start,
 			    mappings->io_end - mappings->io_start, 1);
 }
 

@@ -87,6 +87,7 @@ struct uverbs_async_event {
 
 /**
  * struct uverbs_mappings - what a file's mappings need once its device is gone
+ * @space: lists the file's mappings, apart from those of the node's other openings
  * @lock: covers the rest
  * @io_mm: the one address space that maps the device's own memory, or NULL
  * @io_start: the lowest file offset of such a mapping
@@ -95,6 +96,7 @@ struct uverbs_async_event {
  * @driver: held if a mapping has the driver's own operations
  */
 struct uverbs_mappings {
+	struct address_space space;
 	struct mutex lock;			/* inside the mmap lock */
 	struct mm_struct *io_mm;
 	loff_t io_start;
@@ -108,7 +110,6 @@ struct uverbs_mappings {
  * @table: objects by handle; changed under @lock
  * @device: its memory is held for the life of the file
  * @context: set by GET_CONTEXT; NULL again once the file is detached
- * @filp: valid until the file is detached
  * @gate: shut when the file is detached
  * @refs: the file itself, its event files, and a removal in progress
  * @context_claimed: a GET_CONTEXT is running or has succeeded
@@ -129,7 +130,6 @@ struct uverbs_file {
 	struct uverbs_table __rcu *table;
 	struct ib_device *device;
 	struct ib_ucontext *context;
-	struct file *filp;
 
 	struct gate gate ____cacheline_aligned_in_smp;
 	struct kref refs;
@@ -293,8 +293,9 @@ int uverbs_cq_join_channel(struct uverbs_file *file, struct uverbs_cq *cq, int f
 u32 uverbs_cq_leave_channel(struct uverbs_cq *cq);
 
 /* mmap.c */
+void uverbs_mappings_init(struct uverbs_mappings *mappings, struct inode *inode);
 int uverbs_mmap(struct file *filp, struct vm_area_struct *vma);
-void uverbs_mappings_revoke(struct uverbs_file *file);
+void uverbs_mappings_revoke(struct uverbs_mappings *mappings);
 void uverbs_mappings_free(struct uverbs_mappings *mappings);
 
 /* context.c */
