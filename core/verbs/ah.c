@@ -30,14 +30,25 @@ bool ib_gid_is_multicast(const union ib_gid *gid)
 	return ipv4_is_multicast(address);
 }
 
+/* RoCE has no LIDs, so only a global route names a destination. */
+bool ib_port_needs_grh(struct ib_device *device, u8 port)
+{
+	return rdma_node_get_transport(device->node_type) == RDMA_TRANSPORT_IB &&
+	       rdma_port_get_link_layer(device, port) == IB_LINK_LAYER_ETHERNET;
+}
+IB_EXPORT_INTERNAL(ib_port_needs_grh);
+
 int ib_check_ah_attr(struct ib_device *device, const struct ib_ah_attr *attr)
 {
+	struct ib_gid_attr sgid_attr;
 	union ib_gid sgid;
 
 	if (!rdma_is_port_valid(device, attr->port_num))
 		return -EINVAL;
-	if (attr->ah_flags & IB_AH_GRH)
-		return ib_get_cached_gid(device, attr->port_num, attr->grh.sgid_index, &sgid);
+	if (!(attr->ah_flags & IB_AH_GRH))
+		return ib_port_needs_grh(device, attr->port_num) ? -EINVAL : 0;
+	if (ib_get_cached_gid_attr(device, attr->port_num, attr->grh.sgid_index, &sgid, &sgid_attr))
+		return -EINVAL;
 	return 0;
 }
 

@@ -36,6 +36,7 @@ struct ib_pd *ib_alloc_pd_user(struct ib_device *device, struct ib_uobject *uobj
 			       struct ib_udata *udata);
 struct ib_ah *ib_create_ah_user(struct ib_pd *pd, struct ib_ah_attr *attr,
 				struct ib_uobject *uobject);
+bool ib_port_needs_grh(struct ib_device *device, u8 port);
 
 struct ib_cq *ib_create_cq_user(struct ib_device *device, ib_comp_handler comp_handler,
 				void (*event_handler)(struct ib_event *, void *),

@@ -157,8 +157,7 @@ int uverbs_query_port(struct uverbs_call *call)
 		return err;
 	format_port(&resp, &attr);
 	resp.link_layer = rdma_port_get_link_layer(device, port);
-	if (resp.link_layer == IB_LINK_LAYER_ETHERNET &&
-	    rdma_node_get_transport(device->node_type) == RDMA_TRANSPORT_IB)
+	if (ib_port_needs_grh(device, port))
 		resp.flags = IB_UVERBS_QPF_GRH_REQUIRED;
 	return uverbs_respond(call, &resp);
 }

@@ -61,7 +61,8 @@ struct ib_ah {
  *
  * Context: Any.
  * Return: the handle, for ib_destroy_ah(), or an ERR_PTR(): -EINVAL if the
- * port or source GID does not exist, -ENOSYS, or the driver's error.
+ * port or source GID does not exist, or a RoCE port is given no global route;
+ * -ENOSYS; or the driver's error.
  */
 struct ib_ah *ib_create_ah(struct ib_pd *pd, struct ib_ah_attr *ah_attr);
 

@@ -141,6 +141,22 @@ static void bad_arguments_do_not_reach_the_driver(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ib_destroy_qp(qp), 0);
 }
 
+static void a_route_needs_a_source_gid(struct kunit *test)
+{
+	struct ib_ah_attr empty = { .port_num = 1, .ah_flags = IB_AH_GRH, .grh.sgid_index = 1 };
+	struct ib_ah_attr global = { .port_num = 1, .ah_flags = IB_AH_GRH };
+	struct ib_ah_attr local = { .port_num = 1 };
+	struct objects *o = test->priv;
+	struct ib_ah *ah;
+
+	KUNIT_EXPECT_EQ(test, errno_of(ib_create_ah(o->pd, &empty)), -EINVAL);
+	o->mock->ethernet = true;
+	KUNIT_EXPECT_EQ(test, errno_of(ib_create_ah(o->pd, &local)), -EINVAL);
+	ah = ib_create_ah(o->pd, &global);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, ah);
+	KUNIT_EXPECT_EQ(test, ib_destroy_ah(ah), 0);
+}
+
 static void absent_methods_are_reported(struct kunit *test)
 {
 	struct objects *o = test->priv;
@@ -339,6 +355,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(handles_regions_and_windows_hold_their_domain),
 	KUNIT_CASE(a_refused_destroy_changes_nothing),
 	KUNIT_CASE(bad_arguments_do_not_reach_the_driver),
+	KUNIT_CASE(a_route_needs_a_source_gid),
 	KUNIT_CASE(absent_methods_are_reported),
 	KUNIT_CASE(only_datagram_qps_join_only_groups),
 	KUNIT_CASE(reregistering_moves_a_region),
