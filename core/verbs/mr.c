@@ -56,7 +56,8 @@ struct ib_mr *ib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, 
 
 	if (!pd->device->reg_user_mr)
 		return ERR_PTR(IB_NO_METHOD);
-	if (access & ~KNOWN_ACCESS)
+	/* Drivers address a region by @iova alone, so only that can make it zero-based. */
+	if (access & ~KNOWN_ACCESS || (access & IB_ZERO_BASED && iova))
 		return ERR_PTR(-EOPNOTSUPP);
 	/* Drivers pass the range on as unsigned long and size_t. */
 	if (!ib_access_is_valid(access) || start + length < start || start + length > ULONG_MAX ||

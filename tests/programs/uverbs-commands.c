@@ -65,6 +65,20 @@ static void extended_framing_errors(void)
 	CHECK_EQ(write_errno(fd, &message, 24), ENOSPC);
 }
 
+static void a_zero_based_region_starts_at_zero(void)
+{
+	struct context context = context_open();
+	struct ib_uverbs_reg_mr request = {
+		.pd_handle = context.pd, .access_flags = IBV_ACCESS_ZERO_BASED,
+		.start = MIB, .hca_va = MIB, .length = 1,
+	};
+	struct ib_uverbs_reg_mr_resp region;
+
+	CHECK_EQ(SEND(context.fd, PLAIN(REG_MR), IN(request), OUT(region)), EOPNOTSUPP);
+	request.hca_va = 0;
+	CHECK_EQ(SEND(context.fd, PLAIN(REG_MR), IN(request), OUT(region)), 0);
+}
+
 static void unsupported_commands_give_the_fallback_errno(void)
 {
 	static const uint32_t unsupported[] = {
@@ -320,6 +334,7 @@ static void private_data_for_qps(void)
 static const struct test_case cases[] = {
 	CASE(plain_framing_errors),
 	CASE(extended_framing_errors),
+	CASE(a_zero_based_region_starts_at_zero),
 	CASE(unsupported_commands_give_the_fallback_errno),
 	CASE(a_file_has_one_context_and_needs_it),
 	CASE(handles_belong_to_one_file_and_type),
