@@ -131,7 +131,7 @@ static struct siw_terms our_terms(const struct siw_qp *qp, const struct iw_cm_co
 }
 
 /* Anything else that listens on a local address is reached over TCP. */
-static bool can_connect_locally(const struct iw_cm_id *id)
+bool siw_can_connect_locally(const struct iw_cm_id *id)
 {
 	return READ_ONCE(siw_want_local) && siw_is_listening(id->net, &id->remote_addr6) &&
 	       soft_route_is_local(id->net, (const void *)&id->local_addr6,
@@ -147,7 +147,7 @@ static int siw_connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 	if (IS_ERR(qp))
 		return PTR_ERR(qp);
 	ours = our_terms(qp, param);
-	err = can_connect_locally(id) ? siw_local_connect(qp, &ours) : siw_dial(qp, &ours);
+	err = siw_can_connect_locally(id) ? siw_local_connect(qp, &ours) : siw_dial(qp, &ours);
 	if (err) {
 		release_id(qp);
 	} else {

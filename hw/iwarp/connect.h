@@ -35,11 +35,13 @@ void siw_report_accepted(struct siw_qp *qp, const struct siw_terms *theirs, __be
 void siw_report_rejected(struct siw_qp *qp, const struct siw_terms *theirs);
 void siw_report_ending(struct siw_qp *qp);
 
+bool siw_can_connect_locally(const struct iw_cm_id *id);
+
 /* The two ways to start a connection. They give the locked QP its link. */
 int siw_dial(struct siw_qp *qp, const struct siw_terms *ours);
 int siw_local_connect(struct siw_qp *qp, const struct siw_terms *ours);
 
-/* A listener that is busy is asked again, ever less often. */
+/* A listener that is busy, or not there yet, is asked again, ever less often. */
 static inline unsigned int siw_next_pause_ms(unsigned int last)
 {
 	return clamp(2 * last, 4U, 1000U);

@@ -104,7 +104,7 @@ bool siw_is_listening(struct net *net, const struct sockaddr_in6 *local)
 
 /*
  * Returns 0 if a listener has taken @offer, which may then be consumed at any
- * moment; -EBUSY if its backlog is full; or -ECONNREFUSED.
+ * moment; -EBUSY if it is worth asking again; or -ECONNREFUSED.
  */
 int siw_make_offer(struct siw_offer *offer, struct net *net, const struct sockaddr_in6 *local,
 		   const struct sockaddr_in6 *remote)
@@ -126,7 +126,9 @@ int siw_make_offer(struct siw_offer *offer, struct net *net, const struct sockad
 	id = find_listener(net, local);
 	err = id ? id->event_handler(id, &event) : -ECONNREFUSED;
 	up_read(&listeners_lock);
-	return !err || err == -EBUSY ? err : -ECONNREFUSED;
+	if (err == -EBUSY || err == -ENOMEM)
+		return -EBUSY;
+	return err ? -ECONNREFUSED : 0;
 }
 
 static void release_port(struct kref *ref)
@@ -209,31 +211,39 @@ static struct siw_port *share_or_open_port(const struct iw_cm_id *id)
 	return port ?: open_port(id);
 }
 
-/* The CM enforces @backlog, by refusing our offers. */
-int siw_create_listen(struct iw_cm_id *id, int backlog)
+static int add_listener(struct siw_listener *listener, struct iw_cm_id *id)
 {
-	struct siw_listener *listener = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT);
-	struct siw_port *port;
+	struct siw_port *port = share_or_open_port(id);
 
-	if (!listener)
-		return -ENOMEM;
-	mutex_lock(&ports_lock);
-	port = share_or_open_port(id);
-	if (IS_ERR(port)) {
-		mutex_unlock(&ports_lock);
-		kfree(listener);
+	lockdep_assert_held_write(&listeners_lock);
+	if (IS_ERR(port))
 		return PTR_ERR(port);
-	}
 	port->listeners++;
 	listener->id = id;
 	listener->port = port;
 	id->provider_data = listener;
-	down_write(&listeners_lock);
 	hash_add(listeners, &listener->node, ntohs(id->local_addr6.sin6_port));
-	up_write(&listeners_lock);
 	soft_task_kick(&port->task);
-	mutex_unlock(&ports_lock);
 	return 0;
+}
+
+/* The CM enforces @backlog, by refusing our offers. */
+int siw_create_listen(struct iw_cm_id *id, int backlog)
+{
+	struct siw_listener *listener = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!listener)
+		return -ENOMEM;
+	mutex_lock(&ports_lock);
+	/* Held from before the port opens, so that whoever gets through finds the listener. */
+	down_write(&listeners_lock);
+	err = add_listener(listener, id);
+	up_write(&listeners_lock);
+	mutex_unlock(&ports_lock);
+	if (err)
+		kfree(listener);
+	return err;
 }
 
 int siw_destroy_listen(struct iw_cm_id *id)

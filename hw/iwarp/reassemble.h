@@ -57,6 +57,11 @@ struct siw_reassembly {
 	u32 needed;			/* before there is any point in looking again */
 };
 
+static inline int siw_reassembly_wants(const struct siw_reassembly *reassembly)
+{
+	return reassembly->held ? max((int)(reassembly->needed - reassembly->held), 1) : 1;
+}
+
 /*
  * Acts on the FPDU of @size bytes, less padding and CRC, at @bytes. It need not
  * read to the end. Returns false to stop the stream for good.

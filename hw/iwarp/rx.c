@@ -347,6 +347,8 @@ void siw_rx_run(struct siw_stream *stream)
 	taken = tcp_read_sock(sk, &desc, take_skb);
 	local_bh_enable();
 	siw_count(qp->dev, SIW_COUNT_RX_BYTES, max(taken, 0));
+	/* TCP need not call again for less than the rest of an FPDU. */
+	WRITE_ONCE(sk->sk_rcvlowat, siw_reassembly_wants(&stream->rx.reassembly));
 
 	WRITE_ONCE(stream->rx.stalled, desc.error == -ENOMEM);
 	if (unlikely(desc.error == -ENOMEM))

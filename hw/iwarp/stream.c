@@ -80,6 +80,7 @@ static void detach(struct siw_stream *stream)
 	lock_sock(sk);
 	WRITE_ONCE(sk->sk_data_ready, stream->saved_data_ready);
 	sk->sk_user_data = NULL;
+	WRITE_ONCE(sk->sk_rcvlowat, 1);
 	release_sock(sk);
 	siw_reassembly_drop(&stream->rx.reassembly);
 }

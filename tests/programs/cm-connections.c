@@ -126,6 +126,23 @@ static void closed_port(struct site *site)
 	CHECK_EQ(rdma_destroy_id(deaf), 0);
 }
 
+/* As perftest does, on a machine where its client is the quicker. */
+static void listener_just_too_late(struct site *site)
+{
+	struct rdma_cm_id *late = bound_id(&site->server, &site->server.address);
+	struct pair pair = {};
+
+	end_resolve(&pair.client, &site->client, rdma_get_local_addr(late));
+	end_connect(&pair.client, NULL, 0);
+	CHECK_EQ(rdma_listen(late, 1), 0);
+	end_take_request(&pair.server, &site->server);
+	end_accept(&pair.server, NULL, 0);
+	expect_cm_event(&site->client, RDMA_CM_EVENT_ESTABLISHED);
+	expect_cm_event(&site->server, RDMA_CM_EVENT_ESTABLISHED);
+	pair_destroy(&pair);
+	CHECK_EQ(rdma_destroy_id(late), 0);
+}
+
 static void port_in_use(struct site *site)
 {
 	struct rdma_cm_id *first = bound_id(&site->server, &site->server.address);
@@ -277,6 +294,7 @@ int main(int argc, char **argv)
 		SCENARIO(rejection_with_private_data),
 		SCENARIO(request_destroyed_unanswered),
 		SCENARIO(closed_port),
+		SCENARIO(listener_just_too_late),
 		SCENARIO(port_in_use),
 		SCENARIO(ipv4_client_of_ipv6_wildcard),
 		SCENARIO(black_hole),

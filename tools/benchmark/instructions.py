@@ -2,10 +2,11 @@
 """Runs measurements in a guest whose clock counts instructions."""
 
 import contextlib
+import functools
 import itertools
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.guest import Guest, GuestError
 from harness.network import Link, hairpin_link, local_link, set_crc
@@ -15,6 +16,7 @@ from .rows import Run
 
 MACHINE = Machine(icount=True, memory_mib=4096)
 RUN_TIMEOUT = 900
+RIVAL_RETRIES = 2
 # An interface announces itself now and then, whether or not anyone uses it.
 CHATTER_BYTES = 2048
 PROFILE_PERIOD = 50021
@@ -52,6 +54,14 @@ def _measure(link: Link, run: Run) -> float:
     return float(result["value"])
 
 
+def persist(subject: str, measure: Callable[[], float]) -> float:
+    """Measure. The in-tree siw now and then fails to connect, so rivals get more tries."""
+    for _ in range(0 if subject == "keel" else RIVAL_RETRIES):
+        with contextlib.suppress(GuestError):
+            return measure()
+    return measure()
+
+
 def _profile(link: Link, run: Run) -> None:
     command = _command(link, run, f"-t {PROFILE_MILLISECONDS}")
     report = link.client.run(
@@ -75,7 +85,8 @@ def measure_all(kernel: str, stack: str, runs: Iterable[Run],
             with _prepared(guest, *setting) as link:
                 for run in group:
                     try:
-                        results[run.key] = value = _measure(link, run)
+                        results[run.key] = value = persist(
+                            run.subject, functools.partial(_measure, link, run))
                         outcome = "{:.1f} {}".format(*run.work.display(value))
                     except GuestError as error:
                         if not guest.alive:

@@ -9,6 +9,7 @@ from harness.guest import Guest
 from harness.network import Link, hairpin_link, local_link, set_crc
 from harness.rdma_tools import perftest
 
+from .instructions import persist
 from .rows import KIB, format_size
 from .table import Line
 
@@ -35,8 +36,14 @@ IDLE_LIMIT = 1
 
 def _figure(link: Link, program: str, size: int, iterations: int) -> float:
     """Return the typical latency or the average bandwidth."""
-    figures = perftest(link, program, size, iterations).figures
-    return figures[2] if program.endswith("_lat") else figures[1]
+    guest = link.client.guest
+
+    def measure() -> float:
+        guest.kill_jobs()
+        figures = perftest(link, program, size, iterations).figures
+        return figures[2] if program.endswith("_lat") else figures[1]
+
+    return persist(guest.stack, measure)
 
 
 def _compare(name: str, keel: Link, peer: Link) -> Iterator[Line]:

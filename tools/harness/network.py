@@ -113,12 +113,15 @@ def _devices(*ends: End) -> Iterator[None]:
     for end in ends:
         end.configure()
         end.add_device()
-    yield
-    guest = ends[0].guest
-    if guest.alive:
-        guest.kill_jobs()
-        for end in ends:
-            end.delete_device()
+    try:
+        yield
+    finally:
+        # The in-tree siw can hang if its interface is deleted first.
+        guest = ends[0].guest
+        if guest.alive:
+            guest.kill_jobs()
+            for end in ends:
+                end.delete_device()
 
 
 @contextlib.contextmanager
