@@ -102,7 +102,8 @@ static void finish_request(struct siw_qp *qp, struct siw_wqe *wqe)
 		return;
 	}
 	qp->sq.busy = false;
-	siw_sq_succeed(qp, &receipt);
+	if (receipt.signalled)
+		siw_sq_succeed(qp, &receipt);
 }
 
 /* What a request costs against the budget, besides its bytes. */

@@ -33,7 +33,10 @@ static bool take(struct siw_ring *ring, struct siw_rqe *copy)
 
 	if (!siw_slot_full(slot))
 		return false;
-	*copy = *slot;
+	memcpy(copy, slot, offsetofend(struct siw_rqe, sge[0]));
+	barrier();	/* decide by the copy, which the process cannot change */
+	if (copy->num_sge > 1)
+		memcpy(&copy->sge[1], &slot->sge[1], sizeof(slot->sge) - sizeof(slot->sge[0]));
 	siw_slot_mark(slot, 0);
 	WRITE_ONCE(ring->head, ring->head + 1);
 	return true;

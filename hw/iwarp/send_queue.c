@@ -31,7 +31,7 @@ u32 siw_sq_next_length(const struct siw_send_queue *sq)
 }
 
 /* Copies the next request out of the ring, and makes it safe to complete. */
-static bool fetch(struct siw_qp *qp)
+static __always_inline bool fetch(struct siw_qp *qp)
 {
 	struct siw_send_queue *sq = &qp->sq;
 	struct siw_sqe *slot = sq_slot(sq, sq->ring.head);
@@ -47,7 +47,10 @@ static bool fetch(struct siw_qp *qp)
 		if (!siw_slot_full(slot))
 			return false;
 	}
-	wqe->sqe = *slot;
+	memcpy(&wqe->sqe, slot, offsetofend(struct siw_sqe, sge[0]));
+	barrier();	/* decide by the copy, which the process cannot change */
+	if (!qp->user || wqe->sqe.num_sge > 1 || (wqe->sqe.flags & SIW_WQE_INLINE))
+		memcpy(&wqe->sqe.sge[1], &slot->sge[1], SIW_MAX_INLINE);
 	siw_slot_mark(slot, 0);
 	sq->ring.head++;
 	sq->busy = true;
