@@ -16,7 +16,7 @@
 /* The room in an empty buffer, unless memory is fragmented. */
 #define SIW_FRAME_BUFFER	(PAGE_SIZE << SKB_FRAG_PAGE_ORDER)
 
-/* TCP makes full segments, and few acknowledgements, of what it is given at once. */
+/* TCP makes full segments, and few acknowledgments, of what it is given at once. */
 #define SIW_FRAME_PIECES	17
 
 /* FPDUs that TCP has yet to take. Each piece holds its page. */

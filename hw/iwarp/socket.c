@@ -86,7 +86,7 @@ static int start_connecting(struct socket *sock, const struct iw_cm_id *id, bool
 	      kernel_bind(sock, (void *)&local, address_size(&local));
 	if (err)
 		return err;
-	/* Until the stream opens, each acknowledgement has a message to ride on. */
+	/* Until the stream opens, each acknowledgment has a message to ride on. */
 	tcp_sock_set_quickack(sock->sk, 0);
 	err = kernel_connect(sock, (void *)&remote, address_size(&remote), O_NONBLOCK);
 	return err == -EINPROGRESS ? 0 : err;

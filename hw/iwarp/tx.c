@@ -443,7 +443,7 @@ u32 siw_tx_run(struct siw_stream *stream)
 	bool more;
 
 	lockdep_assert_held(&stream->qp->lock);
-	/* Letting go of the socket between batches lets TCP take in acknowledgements. */
+	/* Letting go of the socket between batches lets TCP take in acknowledgments. */
 	do {
 		lock_sock(sk);
 		more = send_batch(stream, &bytes);

@@ -35,6 +35,7 @@ static __always_inline enum soft_fault lock_region(struct soft_cursor *cursor,
 	if (likely(region && READ_ONCE(region->valid))) {
 		cursor->region = region;
 		read_lock(&region->lock);
+		__release(&region->lock);	/* to the cursor */
 		return check_access(region, cursor->pd, sge, cursor->access);
 	}
 	/* The device's own key has no region: kernel QPs would all write its lock. */

@@ -51,8 +51,10 @@ static inline void soft_cursor_init_buffer(struct soft_cursor *cursor, void *dat
 
 static inline void soft_cursor_end(struct soft_cursor *cursor)
 {
-	if (cursor->region)
-		read_unlock(&cursor->region->lock);
+	if (!cursor->region)
+		return;
+	__acquire(&cursor->region->lock);	/* from the cursor */
+	read_unlock(&cursor->region->lock);
 	cursor->region = NULL;
 }
 

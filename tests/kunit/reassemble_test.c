@@ -198,6 +198,7 @@ static struct kunit_suite suite = {
 	.exit = rig_exit,
 	.test_cases = cases,
 };
+
 kunit_test_suite(suite);
 
 MODULE_DESCRIPTION("Keel: KUnit tests of FPDU reassembly");

@@ -94,13 +94,14 @@ static struct ibv_async_event await_event(struct host *host, enum ibv_event_type
 {
 	struct ibv_async_event event;
 
-	do {
+	for (;;) {
 		if (!readable(host->verbs->async_fd, PATIENCE * 1000))
 			fail("no event '%s' came", ibv_event_type_str(type));
 		CHECK_EQ(ibv_get_async_event(host->verbs, &event), 0);
 		ibv_ack_async_event(&event);
-	} while (event.event_type != type);
-	return event;
+		if (event.event_type == type)
+			return event;
+	}
 }
 
 static void one_event_for_each_arming(struct site *site)

@@ -35,8 +35,12 @@ static struct plan *make_plan(const struct scenario *cases, size_t count,
 		    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	CHECK(plan != MAP_FAILED);
 	plan->count = chosen;
-	for (size_t i = 0; i < chosen; i++)
-		plan->cases[i] = name_count ? find_case(cases, count, names[i]) : cases + i;
+	for (size_t i = 0; i < chosen; i++) {
+		if (name_count)
+			plan->cases[i] = find_case(cases, count, names[i]);
+		else
+			plan->cases[i] = &cases[i];
+	}
 	return plan;
 }
 
