@@ -94,17 +94,16 @@ static struct ibv_async_event await_event(struct host *host, enum ibv_event_type
 {
 	struct ibv_async_event event;
 
-	for (;;) {
+	do {
 		if (!readable(host->verbs->async_fd, PATIENCE * 1000))
 			fail("no event '%s' came", ibv_event_type_str(type));
 		CHECK_EQ(ibv_get_async_event(host->verbs, &event), 0);
 		ibv_ack_async_event(&event);
-		if (event.event_type == type)
-			return event;
-	}
+	} while (event.event_type != type);
+	return event;
 }
 
-static void one_event_for_each_arming(struct site *site)
+static void one_event_per_arming(struct site *site)
 {
 	struct rig rig = {};
 
@@ -375,7 +374,7 @@ static void send_longer_than_the_receive(struct site *site)
 int main(int argc, char **argv)
 {
 	static const struct scenario cases[] = {
-		SCENARIO(one_event_for_each_arming),
+		SCENARIO(one_event_per_arming),
 		SCENARIO(solicited_events),
 		SCENARIO(srq_serves_several_qps),
 		SCENARIO(srq_limit_event),
