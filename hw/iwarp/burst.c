@@ -17,6 +17,9 @@
 /* From this many requests, sending them together wins back more than the delay. */
 #define LONG_BURST		4
 
+/* So that one request between long bursts, a flag or a fence, does not break the habit. */
+#define HABIT_MEMORY		2
+
 void siw_burst_init(struct siw_burst *burst)
 {
 	burst->trip_ns = FIRST_TRIP_NS;
@@ -61,7 +64,7 @@ bool siw_burst_delay(struct siw_burst *burst, struct siw_qp *qp, bool unfinished
 	if (continues(burst, qp, unfinished, large)) {
 		burst->delayed = burst->habit || earlier >= LONG_BURST;
 	} else {
-		burst->habit = earlier >= LONG_BURST;
+		burst->habit = earlier >= LONG_BURST ? HABIT_MEMORY : max(burst->habit - 1, 0);
 		burst->start = qp->sq.ring.head;
 		burst->delayed = burst->habit && large;
 	}

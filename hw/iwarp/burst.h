@@ -22,7 +22,7 @@ struct siw_burst {
 	u32 trip_ns;			/* what sending a small message takes */
 	u32 start;			/* the ring's head when this burst began */
 	bool delayed;			/* the last doorbell was, which ends a burst */
-	bool habit;			/* the burst before this one was long */
+	u8 habit;			/* not 0 if a recent burst was long */
 	bool heard;			/* the peer has sent or written since the last doorbell */
 };
 
