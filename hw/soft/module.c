@@ -7,9 +7,6 @@
 #include "device.h"
 #include "task.h"
 
-/* The tasks must preempt consumers that spin on a CQ for their results. */
-#define QUEUE_FLAGS	(WQ_HIGHPRI | WQ_MEM_RECLAIM)
-
 struct workqueue_struct *soft_data_queue;
 IB_EXPORT_INTERNAL(soft_data_queue);
 
@@ -50,10 +47,11 @@ static int __init soft_module_init(void)
 		return -EOPNOTSUPP;
 	}
 
-	soft_data_queue = alloc_workqueue("rdma_soft", QUEUE_FLAGS, 0);
+	/* Data tasks must preempt consumers that spin on a CQ for their results. */
+	soft_data_queue = alloc_workqueue("rdma_soft", WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
 	if (!soft_data_queue)
 		return -ENOMEM;
-	soft_control_queue = alloc_workqueue("rdma_soft_control", QUEUE_FLAGS, 0);
+	soft_control_queue = alloc_workqueue("rdma_soft_control", WQ_MEM_RECLAIM, 0);
 	if (!soft_control_queue)
 		goto destroy_data_queue;
 	err = register_dma_device();
