@@ -53,13 +53,11 @@ static void fill_cqe(struct siw_cqe *cqe, struct ib_qp *qp, const struct siw_com
 	siw_slot_mark(cqe, SIW_WQE_VALID | (done->flags & SIW_WQE_REM_INVAL));
 }
 
-static void notify_if_armed(struct siw_cq *cq, const struct siw_completion *done)
+static void notify_if_armed(struct siw_cq *cq, bool solicited)
 {
-	u32 wanted = SIW_NOTIFY_NEXT_COMPLETION;
+	u32 wanted = SIW_NOTIFY_NEXT_COMPLETION | (solicited ? SIW_NOTIFY_SOLICITED : 0);
 
-	if (done->status != IB_WC_SUCCESS || (done->flags & SIW_WQE_SOLICITED))
-		wanted |= SIW_NOTIFY_SOLICITED;
-
+	lockdep_assert_held(&cq->ring.lock);
 	/* A process arms, then polls, without our lock: one of us must see the other. */
 	smp_mb();
 	if (READ_ONCE(cq->arming->flags) & wanted) {
@@ -80,7 +78,7 @@ const struct siw_cqe *siw_cq_add(struct siw_cq *cq, struct ib_qp *qp,
 	if (likely(!siw_slot_full(cqe) && !cq->overflowed)) {
 		cq->ring.tail++;
 		fill_cqe(cqe, qp, completion);
-		notify_if_armed(cq, completion);
+		notify_if_armed(cq, completion->status || (completion->flags & SIW_WQE_SOLICITED));
 	} else {
 		if (!cq->overflowed)
 			soft_events_raise(&cq->events, IB_EVENT_CQ_ERR);
@@ -89,6 +87,16 @@ const struct siw_cqe *siw_cq_add(struct siw_cq *cq, struct ib_qp *qp,
 	}
 	spin_unlock_irqrestore(&cq->ring.lock, flags);
 	return cqe;
+}
+
+/* Raises an event without a completion, as the verbs allow, if the CQ is armed. */
+void siw_cq_wake(struct siw_cq *cq)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&cq->ring.lock, flags);
+	notify_if_armed(cq, false);
+	spin_unlock_irqrestore(&cq->ring.lock, flags);
 }
 
 /* Removes a kernel QP's completions, which would otherwise point to freed memory. */

@@ -32,6 +32,7 @@ static inline struct siw_cq *to_siw_cq(struct ib_cq *ibcq)
 void siw_provide_cqs(struct ib_device *ibdev);
 const struct siw_cqe *siw_cq_add(struct siw_cq *cq, struct ib_qp *qp,
 				 const struct siw_completion *completion);
+void siw_cq_wake(struct siw_cq *cq);
 void siw_cq_forget(struct siw_cq *cq, const struct ib_qp *qp);
 
 #endif /* SIW_CQ_H */

@@ -40,9 +40,11 @@ static enum siw_reason access_memory(struct siw_qp *qp, struct siw_qp *peer, str
 	siw_wqe_cursor(wqe, qp->ib.pd, read ? IB_ACCESS_LOCAL_WRITE : 0, &own);
 	soft_cursor_init(&remote, peer->ib.pd, &range, wqe->done, access);
 	fault = copy(wqe, &own, &remote, length, read);
-	if (likely(!fault))
-		return SIW_FINE;
-	return read ? siw_read_fault_reason(fault) : siw_write_fault_reason(fault);
+	if (unlikely(fault))
+		return read ? siw_read_fault_reason(fault) : siw_write_fault_reason(fault);
+	if (!read && length)
+		siw_qp_written(peer, wqe->length);
+	return SIW_FINE;
 }
 
 static enum siw_reason deliver_send(struct siw_qp *qp, struct siw_qp *peer, struct siw_wqe *wqe,

@@ -91,6 +91,19 @@ static inline bool siw_qp_ending(const struct siw_qp *qp)
 	return unlikely(READ_ONCE(qp->ending));
 }
 
+/*
+ * The peer has written @length bytes. With no RNR retry, iWARP senders wait for
+ * credits, which come as a write of one word. One that has used up its credits
+ * may be asleep on its send CQ with nothing left to complete: ib_send_bw -e is,
+ * whenever it outruns its receiver, and only a slow device saves it.
+ */
+static inline void siw_qp_written(struct siw_qp *qp, u32 length)
+{
+	if (unlikely(length <= sizeof(u64)) && qp->user && qp->ib.send_cq != qp->ib.recv_cq &&
+	    READ_ONCE(qp->sq.wqe.sqe.opcode) == SIW_OP_SEND)
+		siw_cq_wake(to_siw_cq(qp->ib.send_cq));
+}
+
 void siw_provide_qps(struct siw_device *dev);
 void siw_abort_qps(struct siw_device *dev);
 void siw_qps_exit(void);

@@ -60,6 +60,7 @@ static enum siw_reason receive_write(const struct segment *segment)
 		.length = segment->length,
 		.lkey = ntohl(segment->header->tagged.stag),
 	};
+	enum soft_fault fault;
 	struct soft_cursor to;
 
 	if (!target.length)
@@ -68,7 +69,11 @@ static enum siw_reason receive_write(const struct segment *segment)
 		return RDMAP_NO_RIGHTS;
 	WRITE_ONCE(segment->stream->burst.heard, true);
 	soft_cursor_init(&to, qp->ib.pd, &target, 0, IB_ACCESS_REMOTE_WRITE);
-	return siw_write_fault_reason(place_payload(segment, &to));
+	fault = place_payload(segment, &to);
+	if (unlikely(fault))
+		return siw_write_fault_reason(fault);
+	siw_qp_written(qp, target.length);
+	return SIW_FINE;
 }
 
 static enum siw_reason receive_send(const struct segment *segment)

@@ -66,6 +66,11 @@ def test_bandwidth(link, verb, qps, events):
     assert average > 0
 
 
+def test_a_sender_asleep_for_credit_is_woken(link):
+    """Small sends use up their credits before the receiver has returned any."""
+    assert perftest(link, "ib_send_bw", 64, 1000, events=True).iterations == 1000
+
+
 @pytest.mark.parametrize("verb, events", [
     pytest.param("send", False, id="send"),
     pytest.param("send", True, id="send-events"),

@@ -50,7 +50,9 @@ class End:
 
     def configure(self) -> None:
         """Give the interface its addresses and bring it up."""
-        self.run(f"""{{
+        # A link is mute for up to a second after it comes up, and rping waits only two.
+        self.run(f"""retry=/proc/sys/net/ipv6/neigh/{self.interface}/retrans_time_ms
+        [ ! -e $retry ] || echo 200 > $retry; {{
             echo link set lo up
             echo address add {self.ipv4}/24 dev {self.interface}
             [ -e /proc/net/if_inet6 ] && echo address add {self.ipv6}/64 dev {self.interface} nodad
