@@ -20,7 +20,7 @@ RDMAP_WRITE, RDMAP_READ_REQUEST, RDMAP_READ_RESPONSE, RDMAP_SEND = range(4)
 # Whether our side and theirs ask for MPA CRC.
 CRC_REQUESTS = [
     pytest.param((True, False), id="crc_ours"),
-    pytest.param((False, True), id="crc_theirs"),
+    pytest.param((False, True), id="crc_theirs", marks=pytest.mark.long),
     pytest.param((False, False), id="crc_off"),
 ]
 
